@@ -1,0 +1,29 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror)
+# With no build type, build quickly: the time goes to Clang's library and to the engine, which
+# asks for more itself.
+if(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O1)
+endif()
+
+find_program(SMEMLINT_CCACHE ccache)
+if(SMEMLINT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${SMEMLINT_CCACHE})
+endif()
+
+# smemlint_stage(NAME [LIBRARIES...]): the library smemlint_NAME, from every source file in and
+# below the current folder but main.cpp.
+function(smemlint_stage name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(smemlint_${name} STATIC ${sources})
+  target_include_directories(smemlint_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
+                                                     ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(smemlint_${name} PUBLIC ${ARGN})
+endfunction()

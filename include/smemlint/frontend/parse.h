@@ -1,0 +1,56 @@
+#pragma once
+
+#include "smemlint/kernel/program.h"
+#include "smemlint/launch/host_facts.h"
+#include "smemlint/report/report.h"
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace smemlint::frontend {
+
+/// How to parse one translation unit for one architecture.
+struct CompileCommand {
+  std::string file; ///< Absolute.
+  std::string directory;
+  std::vector<std::string> flags; ///< Clang's, with neither compiler, input nor architecture.
+  std::string architecture = "sm_90a";
+  bool hostOnly = false; ///< Read only for its calls to launch wrappers.
+};
+
+struct ParseRequest {
+  CompileCommand command;
+  std::string cudaPath;                       ///< A toolkit that findToolkit accepted.
+  std::string cacheDirectory;                 ///< For precompiled headers; empty for none.
+  std::map<std::string, std::string> buffers; ///< Text to read in place of a file's, by path.
+  std::vector<std::string> instantiations;    ///< Such as `k<float, 128>`.
+  std::vector<launch::ExternalCall> callsFromOtherFiles;
+  std::function<bool(const std::string &)> wantsKernel; ///< By name; unset for all.
+  bool keepPreamble = false; ///< The file will be parsed again: precompile its leading includes.
+};
+
+struct ParsedKernel {
+  KernelReport report;                    ///< Checked so far, if there is a program.
+  std::optional<kernel::Program> program; ///< Unset if it is skipped or uninstantiated.
+  std::vector<launch::Launch> launches;
+};
+
+/// Plain data, with no pointer into Clang.
+struct ParsedUnit {
+  std::vector<ParsedKernel> kernels;
+  std::vector<Finding> findings; ///< Of the AST checks.
+  std::vector<InputError> errors;
+  std::vector<std::string> notices;      ///< For standard error, once a run each.
+  std::vector<std::string> dependencies; ///< Every file that was read.
+  std::vector<std::string> absentFiles;  ///< Paths where a header was looked for in vain.
+  std::vector<launch::ExternalCall> externalCalls;
+  std::vector<std::string> openWrappers;
+};
+
+/// Call it in a worker process: Clang may crash.
+ParsedUnit parse(const ParseRequest &request);
+
+} // namespace smemlint::frontend

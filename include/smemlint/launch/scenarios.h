@@ -1,0 +1,30 @@
+#pragma once
+
+#include "smemlint/kernel/program.h"
+#include "smemlint/launch/launch.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace smemlint::launch {
+
+/// What the user says about kernels whose launch does not fix these.
+struct Overrides {
+  std::optional<Dim3> block;
+  std::optional<uint64_t> dynamicBytes;
+  std::map<std::string, int64_t> arguments; ///< By parameter name.
+};
+
+/// A few plausible scenarios for each distinct launch, or for an inferred one if there is none.
+/// A launch's scenarios are adjacent, and the most generic comes first.
+std::vector<Scenario> chooseScenarios(const kernel::Program &program,
+                                      const std::vector<Launch> &launches,
+                                      const Overrides &overrides);
+
+/// The text of `--show-launches` for one kernel.
+std::string describeLaunches(const kernel::Program &program, const std::vector<Launch> &launches,
+                             const std::vector<Scenario> &scenarios);
+
+} // namespace smemlint::launch
