@@ -1,0 +1,1 @@
+smemlint_stage(kernel smemlint_llvm)
