@@ -1,0 +1,30 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+namespace smemlint::frontend {
+
+/// The part of a command line that changes what the code means.
+struct Flags {
+  enum class Language : uint8_t { ByExtension, Cuda, Other };
+  std::vector<std::string> clang; ///< With absolute paths.
+  std::string architecture;       ///< The newest one named, if any.
+  Language language = Language::ByExtension;
+  std::vector<std::string> unknown; ///< Options of neither nvcc nor Clang.
+};
+
+/// Reads options of nvcc, Clang or GCC, with their response files. Input files are left out.
+llvm::Expected<Flags> translateFlags(llvm::ArrayRef<std::string> arguments,
+                                     const std::string &directory);
+
+/// `sm_90a` for `sm_90a`, `compute_90a` or `90a`.
+llvm::Expected<std::string> parseArchitecture(llvm::StringRef name);
+
+/// 90 for `sm_90a`.
+unsigned architectureNumber(llvm::StringRef architecture);
+
+} // namespace smemlint::frontend

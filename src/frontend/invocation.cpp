@@ -1,0 +1,97 @@
+#include "frontend/invocation.h"
+
+#include "frontend/file_system.h"
+#include "frontend/paths.h"
+#include "frontend/toolkit.h"
+
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/CompilerInvocation.h>
+#include <clang/Frontend/TextDiagnosticBuffer.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace smemlint::frontend {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+void addDevicePass(Arguments &arguments, const std::string &architecture) {
+  // The prelude and the include folders are ours, so that Clang need not recognise the toolkit.
+  arguments.insert(arguments.end(),
+                   {"-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + architecture,
+                    "-nocudalib", "-nocudainc", "--cuda-path=" + kBuiltinFolder.str(),
+                    "--cuda-feature=+ptx88", "-fuse-cuid=none", "-O1", "-fno-finite-loops",
+                    "-fno-strict-return", "-fno-strict-aliasing", "-include", kPrelude.str()});
+  for (const char *option :
+       {"-target-sdk-version=12.9", "-disable-llvm-passes", "-debug-info-kind=limited",
+        "-disable-lifetime-markers", "-fsanitize=array-bounds", "-fsanitize-trap=array-bounds"}) {
+    arguments.insert(arguments.end(), {"-Xclang", option});
+  }
+}
+
+Arguments driverArguments(const CompileCommand &command, const std::string &toolkit) {
+  const std::string resources = clangResourceFolder();
+  // The driver looks for the C++ library around the place where it believes itself to be.
+  Arguments arguments = {absolutePath("../../../bin/clang++", resources),
+                         "-resource-dir=" + resources,
+                         "--no-default-config",
+                         "-fsyntax-only",
+                         "-Wno-everything",
+                         "-ferror-limit=0",
+                         "-fno-spell-checking",
+                         "-fbracket-depth=2048",
+                         "-fdebug-compilation-dir=/",
+                         "-fcoverage-compilation-dir=/"};
+  if (command.hostOnly) {
+    arguments.insert(arguments.end(),
+                     {"-x", llvm::StringRef(command.file).ends_with(".c") ? "c" : "c++"});
+  } else {
+    addDevicePass(arguments, command.architecture);
+  }
+  llvm::append_range(arguments, command.flags);
+  for (const std::string &folder : toolkitIncludeFolders(toolkit)) {
+    // Moving the C library's folder forward would break the C++ library's `#include_next`.
+    if (folder != "/usr/include") {
+      arguments.insert(arguments.end(), {"-isystem", folder});
+    }
+  }
+  arguments.insert(arguments.end(), {"-idirafter", kStandInFolder.str(), kPrelude.str()});
+  return arguments;
+}
+
+} // namespace
+
+llvm::Expected<Invocation> makeInvocation(const CompileCommand &command,
+                                          const std::string &toolkit) {
+  const Arguments arguments = driverArguments(command, toolkit);
+  std::vector<const char *> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string &argument : arguments) {
+    pointers.push_back(argument.c_str());
+  }
+
+  clang::DiagnosticOptions diagnosticOptions;
+  clang::TextDiagnosticBuffer messages;
+  Arguments expanded;
+  clang::CreateInvocationOptions options;
+  options.Diags = llvm::makeIntrusiveRefCnt<clang::DiagnosticsEngine>(
+      clang::DiagnosticIDs::create(), diagnosticOptions, &messages, /*ShouldOwnClient=*/false);
+  options.CC1Args = &expanded;
+  std::shared_ptr<clang::CompilerInvocation> invocation =
+      clang::createInvocation(pointers, options);
+  if (messages.err_begin() != messages.err_end()) {
+    return llvm::createStringError(messages.err_begin()->second);
+  }
+  if (!invocation) {
+    return llvm::createStringError("Clang does not accept this file's flags");
+  }
+
+  // The prelude stood in for the file, to keep the file's name out of the signature.
+  clang::FrontendOptions &frontend = invocation->getFrontendOpts();
+  frontend.Inputs = {clang::FrontendInputFile(command.file, frontend.Inputs.front().getKind())};
+  frontend.DisableFree = false;
+  invocation->getCodeGenOpts().MainFileName = llvm::sys::path::filename(command.file).str();
+  invocation->getDiagnosticOpts().ShowCarets = false; // Or Clang prints a count of its errors.
+  return Invocation{std::move(invocation), llvm::join(expanded, llvm::StringRef("\0", 1))};
+}
+
+} // namespace smemlint::frontend

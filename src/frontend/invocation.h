@@ -1,0 +1,25 @@
+#pragma once
+
+#include "smemlint/frontend/parse.h"
+
+#include <llvm/Support/Error.h>
+
+#include <memory>
+
+namespace clang {
+class CompilerInvocation;
+} // namespace clang
+
+namespace smemlint::frontend {
+
+struct Invocation {
+  std::shared_ptr<clang::CompilerInvocation> options;
+  /// The same for any two files that are compiled alike.
+  std::string signature;
+};
+
+/// Clang's options for the device pass over a file, or for a plain C++ pass over a host-only one.
+llvm::Expected<Invocation> makeInvocation(const CompileCommand &command,
+                                          const std::string &toolkit);
+
+} // namespace smemlint::frontend
