@@ -11,8 +11,8 @@
 
 // Clang has these for the device only.
 #define SMEMLINT_MIN_MAX(Result, Left, Right)                                                      \
-  static inline __host__ Result min(Left a, Right b) { return Result(b) < Result(a) ? b : a; }     \
-  static inline __host__ Result max(Left a, Right b) { return Result(a) < Result(b) ? b : a; }
+  static inline __host__ Result min(Left a, Right b) { return b < a ? b : a; }     \
+  static inline __host__ Result max(Left a, Right b) { return a < b ? b : a; }
 #define SMEMLINT_INTEGER_MIN_MAX(Type)                                                             \
   SMEMLINT_MIN_MAX(Type, Type, Type)                                                               \
   SMEMLINT_MIN_MAX(unsigned Type, unsigned Type, unsigned Type)                                    \
