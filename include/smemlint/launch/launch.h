@@ -64,6 +64,7 @@ struct Launch {
   std::vector<Argument> arguments;
   Spelling blockSpelling;
   Spelling bytesSpelling; ///< Empty where the launch leaves the size out.
+  bool reached = true;    ///< False if no path that the host code was seen to take leads here.
 };
 
 /// A launch with a value for each of its unknowns, and the block to run.

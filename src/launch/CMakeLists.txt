@@ -1,0 +1,1 @@
+smemlint_stage(launch smemlint_clang smemlint_engine smemlint_z3)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "smemlint/launch/launch.h"
+
+#include <span>
+
+namespace smemlint::launch {
+
+/// The value of one expression, given those of its operands in `results`.
+int64_t evaluate(const Expr &expr, std::span<const int64_t> results,
+                 std::span<const int64_t> values);
+
+/// The value of every expression of a launch.
+std::vector<int64_t> evaluateAll(const Launch &launch, std::span<const int64_t> values);
+
+/// For each unknown, whether one of `roots` depends on it. kNoExpr among them is ignored.
+std::vector<bool> unknownsOf(const Launch &launch, std::span<const ExprId> roots);
+
+bool isConstant(const Launch &launch, std::span<const ExprId> roots);
+bool overlap(const std::vector<bool> &a, const std::vector<bool> &b);
+
+ExprId addConstant(Launch &launch, int64_t value);
+ExprId addUnknown(Launch &launch, Unknown unknown);
+
+/// In C's syntax, with deep operands left out.
+std::string spell(const Launch &launch, ExprId id);
+
+} // namespace smemlint::launch

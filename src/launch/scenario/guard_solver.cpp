@@ -1,0 +1,65 @@
+#include "launch/scenario/guard_solver.h"
+
+#include "engine/z3_ops.h"
+
+namespace smemlint::launch {
+namespace {
+
+constexpr unsigned kResourceLimit = 400000;
+/// Narrow variables keep products and quotients cheap, and the values plausible.
+constexpr unsigned kValueBits = 20;
+
+std::vector<z3::expr> translate(z3::context &context, const Launch &launch,
+                                const std::vector<z3::expr> &unknowns) {
+  std::vector<z3::expr> terms;
+  for (const Expr &expr : launch.expressions) {
+    const auto [a, b, c] = expr.operands;
+    if (expr.kind == Expr::Kind::Constant) {
+      terms.push_back(context.bv_val(expr.value, 64));
+    } else if (expr.kind == Expr::Kind::Unknown) {
+      terms.push_back(unknowns[expr.value]);
+    } else if (expr.op == kernel::Op::Select) {
+      terms.push_back(z3::ite(terms[a] != 0, terms[b], terms[c]));
+    } else {
+      terms.push_back(engine::toZ3(expr.op, terms[a], terms[b == kNoExpr ? a : b]));
+    }
+  }
+  return terms;
+}
+
+} // namespace
+
+std::optional<std::vector<int64_t>> solveGuards(const Launch &launch, uint32_t maxThreads) {
+  z3::context context;
+  z3::solver solver(context, z3::solver::simple());
+  solver.set("rlimit", kResourceLimit);
+  std::vector<z3::expr> unknowns;
+  for (const Unknown &unknown : launch.unknowns) {
+    const std::string name = "u" + std::to_string(unknowns.size());
+    const z3::expr value = z3::zext(context.bv_const(name.c_str(), kValueBits), 64 - kValueBits);
+    solver.add(value >= context.bv_val(unknown.min, 64) &&
+               value <= context.bv_val(unknown.max, 64));
+    unknowns.push_back(value);
+  }
+  const std::vector<z3::expr> terms = translate(context, launch, unknowns);
+  for (const ExprId guard : launch.guards) {
+    solver.add(terms[guard] != 0);
+  }
+  const auto limit = static_cast<int>(maxThreads);
+  for (const ExprId extent : launch.block) {
+    solver.add(terms[extent] >= 1 && terms[extent] <= limit);
+  }
+  solver.add(terms[launch.block[0]] * terms[launch.block[1]] * terms[launch.block[2]] <= limit);
+  if (solver.check() != z3::sat) {
+    return std::nullopt;
+  }
+  const z3::model model = solver.get_model();
+  std::vector<int64_t> values;
+  values.reserve(unknowns.size());
+  for (const z3::expr &unknown : unknowns) {
+    values.push_back(model.eval(unknown, true).get_numeral_int64());
+  }
+  return values;
+}
+
+} // namespace smemlint::launch

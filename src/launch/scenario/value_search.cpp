@@ -1,0 +1,310 @@
+#include "launch/scenario/value_search.h"
+
+#include "launch/scenario/expressions.h"
+#include "smemlint/kernel/arithmetic.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace smemlint::launch {
+namespace {
+
+using kernel::Op;
+
+constexpr unsigned kPasses = 5;
+constexpr size_t kMaxCandidates = 96;
+constexpr int64_t kLargestValue = int64_t{1} << 26;
+constexpr int64_t kDefaultBytesLimit = 48 * 1024;
+
+// What each flaw of a scenario costs; the distances between sizes add a few units.
+constexpr double kInvalid = 10000;
+constexpr double kOverriddenDefault = 400;
+constexpr double kImplausible = 150;
+constexpr double kOdd = 15;
+
+/// How many doublings lie between two sizes.
+double distance(int64_t a, int64_t b) {
+  const auto scale = [](int64_t value) {
+    return std::log2(std::max(static_cast<double>(value), 0.5));
+  };
+  return std::abs(scale(a) - scale(b));
+}
+
+/// 0 within [low, high], and else `price` and more the further outside.
+double outside(int64_t value, int64_t low, int64_t high, double price) {
+  const int64_t nearest = std::clamp(value, low, high);
+  return nearest == value ? 0 : price * (1 + distance(value, nearest) / 16);
+}
+
+bool isDivision(Op op) { return op >= Op::UDiv && op <= Op::SRem; }
+
+} // namespace
+
+ValueSearch::ValueSearch(const Launch &launch, BlockShapes &shapes)
+    : launch_(launch), shapes_(shapes), feedsBlock_(unknownsOf(launch, launch.block)),
+      feedsBytes_(unknownsOf(launch, {&launch.dynamicBytes, 1})) {
+  findDependents();
+  findDefaults();
+}
+
+void ValueSearch::findDependents() {
+  const std::vector<Expr> &expressions = launch_.expressions;
+  varies_.resize(expressions.size());
+  dependents_.resize(launch_.unknowns.size());
+  for (size_t unknown = 0; unknown < dependents_.size(); ++unknown) {
+    std::vector<bool> depends(expressions.size());
+    for (ExprId id = 0; id < expressions.size(); ++id) {
+      const Expr &expr = expressions[id];
+      if (expr.kind == Expr::Kind::Unknown ? static_cast<size_t>(expr.value) == unknown
+                                           : std::ranges::any_of(expr.operands, [&](ExprId from) {
+                                               return from != kNoExpr && depends[from];
+                                             })) {
+        depends[id] = varies_[id] = true;
+        dependents_[unknown].push_back(id);
+      }
+    }
+  }
+  for (const Expr &expr : expressions) {
+    if (expr.kind == Expr::Kind::Apply && isDivision(expr.op) && varies(expr.operands[1])) {
+      divisors_.push_back(expr.operands[1]);
+    }
+  }
+}
+
+void ValueSearch::findDefaults() {
+  for (const Expr &expr : launch_.expressions) {
+    const auto &[condition, first, second] = expr.operands;
+    if (expr.kind != Expr::Kind::Apply || expr.op != Op::Select ||
+        varies(first) == varies(second)) {
+      continue;
+    }
+    const ExprId replacement = varies(first) ? first : second;
+    if (launch_.expressions[replacement].kind == Expr::Kind::Unknown &&
+        !overlap(unknownsOf(launch_, {&condition, 1}), unknownsOf(launch_, {&replacement, 1}))) {
+      defaults_.push_back({condition, replacement == second});
+    }
+  }
+}
+
+int64_t ValueSearch::threads() const {
+  int64_t product = 1;
+  for (const ExprId extent : launch_.block) {
+    product *= std::clamp<int64_t>(results_[extent], 0, kMaxBlockThreads * 1024);
+  }
+  return product;
+}
+
+void ValueSearch::chooseTargets() {
+  const size_t count = launch_.unknowns.size();
+  values_.assign(count, 1);
+  results_ = evaluateAll(launch_, values_);
+  const bool fixedBlock =
+      std::ranges::none_of(launch_.block, [&](ExprId id) { return varies(id); });
+  const int64_t block = fixedBlock ? threads() : static_cast<int64_t>(goal_.block.volume());
+  const int64_t unit = std::clamp<int64_t>(block, kWarpSize, kMaxBlockThreads);
+  // Where the block alone accounts for the bytes, what adds to them is a margin such as a radius.
+  const bool margin = fixedBlock && varies(launch_.dynamicBytes) &&
+                      results_[launch_.dynamicBytes] >= 2 * unit &&
+                      results_[launch_.dynamicBytes] <= 16 * unit;
+  targets_.clear();
+  for (size_t index = 0; index < count; ++index) {
+    const auto turn = static_cast<int64_t>(index % 3);
+    int64_t target = unit * (2 + turn);
+    if (goal_.sizes == Goal::Sizes::Small || (margin && feedsBytes_[index])) {
+      target = int64_t{goal_.sizes == Goal::Sizes::Small ? 2 : 4} << turn;
+    } else if (goal_.sizes == Goal::Sizes::Ragged) {
+      target += unit / 4 + 5;
+    }
+    targets_.push_back(
+        std::clamp(target, launch_.unknowns[index].min, launch_.unknowns[index].max));
+  }
+}
+
+std::vector<int64_t> ValueSearch::find(const Goal &goal, std::span<const int64_t> start) {
+  goal_ = goal;
+  chooseTargets();
+  values_ = start.empty() ? targets_ : std::vector(start.begin(), start.end());
+  results_ = evaluateAll(launch_, values_);
+  bool changed = true;
+  for (unsigned pass = 0; changed && pass < kPasses; ++pass) {
+    changed = false;
+    // The last unknowns first: the first ones feed the block, and should stay generic.
+    for (size_t unknown = values_.size(); unknown-- > 0;) {
+      changed = improve(unknown) || changed;
+    }
+  }
+  return values_;
+}
+
+bool ValueSearch::valid() const { return violation() == 0; }
+
+void ValueSearch::assign(size_t unknown, int64_t value) {
+  values_[unknown] = value;
+  for (const ExprId id : dependents_[unknown]) {
+    results_[id] = evaluate(launch_.expressions[id], results_, values_);
+  }
+}
+
+bool ValueSearch::improve(size_t unknown) {
+  const int64_t before = values_[unknown];
+  int64_t best = before;
+  double lowest = cost(unknown);
+  for (const int64_t candidate : candidates(unknown)) {
+    assign(unknown, candidate);
+    if (const double price = cost(unknown); price < lowest - 1e-6) {
+      lowest = price;
+      best = candidate;
+    }
+  }
+  assign(unknown, best);
+  return best != before;
+}
+
+std::vector<int64_t> ValueSearch::candidates(size_t unknown) const {
+  const Unknown &range = launch_.unknowns[unknown];
+  std::vector<int64_t> found;
+  const auto add = [&](std::initializer_list<int64_t> values) {
+    for (const int64_t value : values) {
+      if (value >= range.min && value <= std::min(range.max, std::max(kLargestValue, range.min)) &&
+          found.size() < kMaxCandidates && std::ranges::find(found, value) == found.end()) {
+        found.push_back(value);
+      }
+    }
+  };
+  add({targets_[unknown],
+       range.min,
+       range.max,
+       1,
+       2,
+       3,
+       4,
+       8,
+       16,
+       32,
+       64,
+       128,
+       256,
+       512,
+       1024,
+       2048,
+       4096,
+       16384,
+       goal_.block.x,
+       goal_.block.y});
+  const int64_t tail = goal_.sizes == Goal::Sizes::Ragged ? 5 : 0;
+  // What the unknown is compared with or divided by suggests values for it.
+  for (const ExprId id : dependents_[unknown]) {
+    const Expr &expr = launch_.expressions[id];
+    const bool compares = kernel::isIntegerComparison(expr.op);
+    if (expr.kind != Expr::Kind::Apply || !(compares || isDivision(expr.op))) {
+      continue;
+    }
+    for (const ExprId operand : {expr.operands[0], expr.operands[1]}) {
+      const int64_t other = std::clamp<int64_t>(results_[operand], -1, kLargestValue);
+      if (compares) {
+        add({other, other + 1, other - 1, 2 * other});
+      } else {
+        add({other, 2 * other + tail, 3 * other});
+      }
+    }
+  }
+  return found;
+}
+
+double ValueSearch::cost(size_t unknown) {
+  double total = violation() + sizeCost() + argumentCost() + valueCost(unknown);
+  total += feedsBlock_[unknown] ? blockCost() : 0;
+  for (const Default &choice : defaults_) {
+    total += (results_[choice.condition] != 0) == choice.taken ? 0 : kOverriddenDefault;
+  }
+  for (const ExprId divisor : divisors_) {
+    total += results_[divisor] == 0 ? kImplausible : 0;
+  }
+  return total;
+}
+
+double ValueSearch::violation() const {
+  double total = 0;
+  for (const ExprId guard : launch_.guards) {
+    if (results_[guard] != 0) {
+      continue;
+    }
+    total += kInvalid;
+    // Coming closer counts, as one unknown alone may be unable to satisfy a bound.
+    const Expr &expr = launch_.expressions[guard];
+    if (expr.kind == Expr::Kind::Apply && expr.op >= Op::ULt && expr.op <= Op::SLe) {
+      total += kImplausible * distance(results_[expr.operands[0]], results_[expr.operands[1]]);
+    }
+  }
+  bool blockVaries = false;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    blockVaries = blockVaries || varies(launch_.block[axis]);
+    total += outside(results_[launch_.block[axis]], 1, kMaxBlockThreads, kInvalid);
+    if (varies(launch_.grid[axis])) {
+      total += outside(results_[launch_.grid[axis]], 1, INT32_MAX, kInvalid);
+    }
+  }
+  total += outside(threads(), 1, blockVaries ? shapes_.maxThreads() : kMaxBlockThreads, kInvalid);
+  if (varies(launch_.dynamicBytes)) {
+    total += outside(results_[launch_.dynamicBytes], 0, INT32_MAX, kInvalid);
+  }
+  return total;
+}
+
+double ValueSearch::blockCost() {
+  const std::array<int64_t, 3> wanted{goal_.block.x, goal_.block.y, goal_.block.z};
+  std::array<uint32_t, 3> extents{};
+  double total = 0;
+  double apart = distance(threads(), static_cast<int64_t>(goal_.block.volume()));
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const int64_t extent = results_[launch_.block[axis]];
+    extents[axis] = std::clamp<int64_t>(extent, 1, kMaxBlockThreads);
+    apart += varies(launch_.block[axis]) ? distance(extent, wanted[axis]) / 2 : 0;
+    total += std::has_single_bit(extents[axis]) || extent == wanted[axis] ? 0 : 2 * kOdd;
+  }
+  if (goal_.insistent) {
+    return 2 * kOverriddenDefault * apart;
+  }
+  const Dim3 block{extents[0], extents[1], extents[2]};
+  const bool fits = block.volume() <= shapes_.maxThreads() && !shapes_.misfits(block);
+  return total + 8 * apart + (fits ? 0 : kImplausible);
+}
+
+double ValueSearch::sizeCost() const {
+  double total = 0;
+  for (const ExprId extent : launch_.grid) {
+    if (varies(extent)) {
+      const int64_t blocks = results_[extent];
+      total += blocks < 2 ? 2 : distance(blocks, std::min<int64_t>(blocks, 4)) / 2;
+    }
+  }
+  if (varies(launch_.dynamicBytes)) {
+    total += outside(results_[launch_.dynamicBytes], 1, kDefaultBytesLimit, kImplausible);
+  }
+  return total;
+}
+
+double ValueSearch::argumentCost() const {
+  double total = 0;
+  for (const Argument &argument : launch_.arguments) {
+    if (varies(argument.value)) {
+      const int64_t value = results_[argument.value];
+      total += value < 0 ? kOdd : value == 0 ? 2 : 0;
+      total += value > kLargestValue ? distance(value, kLargestValue) : 0;
+    }
+  }
+  return total;
+}
+
+double ValueSearch::valueCost(size_t unknown) const {
+  const int64_t value = values_[unknown];
+  double total = distance(value, targets_[unknown]) / 4;
+  if (value > 4 && value != targets_[unknown]) {
+    const bool round = value % kWarpSize == 0 || std::has_single_bit(static_cast<uint64_t>(value));
+    total += round == (goal_.sizes == Goal::Sizes::Ragged) ? 0.5 : 0;
+  }
+  return total + (std::ranges::count(values_, value) > 1 ? 0.05 : 0);
+}
+
+} // namespace smemlint::launch

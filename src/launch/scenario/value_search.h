@@ -1,0 +1,64 @@
+#pragma once
+
+#include "launch/scenario/block_shapes.h"
+#include "smemlint/launch/launch.h"
+
+#include <span>
+
+namespace smemlint::launch {
+
+/// The kind of values that a scenario should have.
+struct Goal {
+  enum class Sizes : uint8_t { Generic, Ragged, Small };
+  Sizes sizes = Sizes::Generic;
+  Dim3 block;             ///< The shape to come close to, where the launch leaves a choice.
+  bool insistent = false; ///< The user asked for that shape.
+};
+
+/// Finds plausible values for the unknowns of a launch, by improving one unknown at a time.
+class ValueSearch {
+public:
+  ValueSearch(const Launch &launch, BlockShapes &shapes);
+
+  /// Starts from `start` if it is not empty.
+  std::vector<int64_t> find(const Goal &goal, std::span<const int64_t> start = {});
+  /// Whether the last values found satisfy the guards and make a launch that CUDA accepts.
+  [[nodiscard]] bool valid() const;
+
+private:
+  /// A Select that takes a default, unless something unrelated to both sides overrides it.
+  struct Default {
+    ExprId condition;
+    bool taken;
+  };
+
+  void findDependents();
+  void findDefaults();
+  void chooseTargets();
+  bool improve(size_t unknown);
+  void assign(size_t unknown, int64_t value);
+  [[nodiscard]] std::vector<int64_t> candidates(size_t unknown) const;
+  [[nodiscard]] double cost(size_t unknown);
+  [[nodiscard]] double violation() const;
+  [[nodiscard]] double blockCost();
+  [[nodiscard]] double sizeCost() const;
+  [[nodiscard]] double argumentCost() const;
+  [[nodiscard]] double valueCost(size_t unknown) const;
+  [[nodiscard]] bool varies(ExprId id) const { return id != kNoExpr && varies_[id]; }
+  [[nodiscard]] int64_t threads() const;
+
+  const Launch &launch_;
+  BlockShapes &shapes_;
+  std::vector<std::vector<ExprId>> dependents_; ///< By unknown, in the order of evaluation.
+  std::vector<bool> varies_;                    ///< By expression.
+  std::vector<bool> feedsBlock_;
+  std::vector<bool> feedsBytes_;
+  std::vector<ExprId> divisors_;
+  std::vector<Default> defaults_;
+  Goal goal_;
+  std::vector<int64_t> targets_;
+  std::vector<int64_t> values_;
+  std::vector<int64_t> results_;
+};
+
+} // namespace smemlint::launch
