@@ -30,8 +30,10 @@ struct Job {
 };
 
 struct RunOptions {
-  unsigned parallelism = 0;   ///< 0 for all cores.
-  std::string cacheDirectory; ///< For results; empty to neither reuse nor keep any.
+  unsigned parallelism = 0;        ///< 0 for all cores.
+  std::string cacheDirectory;      ///< For results; empty to neither reuse nor keep any.
+  unsigned timeLimitSeconds = 600; ///< Of processor time, for one file; 0 for no limit.
+  unsigned memoryLimitMiB = 8192;  ///< For one file; 0 for no limit.
   /// Polled many times a second on the calling thread. Once it is true, the workers are killed.
   std::function<bool()> isCancelled;
   std::function<void(size_t done, size_t total, const std::string &file)> onProgress;

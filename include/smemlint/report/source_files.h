@@ -23,8 +23,13 @@ public:
   /// The column in UTF-16 code units, from 1. A byte that is not UTF-8 counts as one unit.
   unsigned utf16Column(const SourceLocation &location);
 
+  /// Whether the file's first line ends with CR LF.
+  bool usesCrlf(const std::string &file);
+
 private:
-  std::map<std::string, std::vector<std::string>> lines_;
+  const std::vector<std::string> &linesOf(const std::string &file);
+
+  std::map<std::string, std::vector<std::string>> lines_; ///< Each with its end.
 };
 
 } // namespace smemlint::report

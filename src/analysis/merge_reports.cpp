@@ -1,0 +1,60 @@
+#include "smemlint/checks/checks.h"
+#include "smemlint/driver/analysis.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace smemlint::driver {
+namespace {
+
+template <typename T> void moveAll(std::vector<T> &from, std::vector<T> &to) {
+  to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+}
+
+/// A kernel that several units hold keeps its worst status. A template is uninstantiated only if
+/// no unit instantiates it.
+void mergeKernels(std::vector<KernelReport> &kernels) {
+  std::set<SourceLocation> instantiated;
+  for (const KernelReport &kernel : kernels) {
+    if (kernel.status != KernelStatus::Uninstantiated) {
+      instantiated.insert(kernel.location);
+    }
+  }
+  std::erase_if(kernels, [&](const KernelReport &kernel) {
+    return kernel.status == KernelStatus::Uninstantiated && instantiated.contains(kernel.location);
+  });
+  std::ranges::sort(kernels, [](const KernelReport &a, const KernelReport &b) {
+    return std::tie(a.location, a.name, b.status, a.reason) <
+           std::tie(b.location, b.name, a.status, b.reason);
+  });
+  const auto identity = [](const KernelReport &kernel) {
+    return std::tie(kernel.location, kernel.name);
+  };
+  kernels.erase(std::ranges::unique(kernels, {}, identity).begin(), kernels.end());
+}
+
+void mergeErrors(std::vector<InputError> &errors) {
+  const auto identity = [](const InputError &error) {
+    return std::tie(error.location, error.message, error.fatal);
+  };
+  std::ranges::sort(errors, {}, identity);
+  errors.erase(std::ranges::unique(errors, {}, identity).begin(), errors.end());
+}
+
+} // namespace
+
+Report mergeReports(std::vector<Report> reports) {
+  Report merged;
+  for (Report &report : reports) {
+    moveAll(report.findings, merged.findings);
+    moveAll(report.kernels, merged.kernels);
+    moveAll(report.errors, merged.errors);
+    merged.files += report.files;
+  }
+  merged.findings = checks::mergeFindings(std::move(merged.findings));
+  mergeKernels(merged.kernels);
+  mergeErrors(merged.errors);
+  return merged;
+}
+
+} // namespace smemlint::driver

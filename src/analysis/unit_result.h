@@ -1,0 +1,26 @@
+#pragma once
+
+#include "smemlint/driver/analysis.h"
+
+namespace smemlint::driver {
+
+/// What one job gave, or a piece of that.
+struct UnitResult {
+  Report report;
+  std::vector<KernelReport> pending; ///< Parsed, and still to be analysed, in that order.
+  std::vector<std::string> notices;
+  std::string launches;
+  std::vector<std::string> dependencies;
+  std::vector<std::string> absentFiles;
+  std::vector<launch::ExternalCall> externalCalls;
+  std::vector<std::string> openWrappers;
+};
+
+/// Analyses one unit in this process. The first piece is the parse's and each other piece is one
+/// pending kernel's, so that a crash does not cost what was done before it.
+void analyseUnit(const Job &job, const std::function<void(const UnitResult &)> &emit);
+
+/// Joins the pieces of a job. `failure` says how its worker died, if it did.
+UnitResult assemble(const Job &job, std::vector<UnitResult> pieces, const std::string &failure);
+
+} // namespace smemlint::driver

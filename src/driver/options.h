@@ -1,0 +1,56 @@
+#pragma once
+
+#include "smemlint/driver/analysis.h"
+#include "smemlint/frontend/inputs.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/Error.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace smemlint::driver {
+
+/// What the command line asks for.
+struct Options {
+  enum class Action : uint8_t { Lint, Help, Version, ListChecks, Explain, Generate };
+  Action action = Action::Lint;
+  std::string subject; ///< The rule to explain, or the file to generate.
+
+  frontend::InputOptions inputs;
+  std::string cudaPath;
+  std::vector<std::string> checks;
+  std::optional<Dim3> block;
+  std::vector<std::string> instantiations;
+  std::vector<std::string> kernelGlobs;
+  bool showLaunches = false;
+
+  std::string format = "text";
+  std::string colour = "auto";
+  std::string sourceRoot;
+  bool allowSkipped = false;
+  bool failOnPartial = false;
+
+  RunOptions run;
+  bool noCache = false;
+};
+
+struct Option {
+  /// Stores the value. Returns what a valid one looks like if this is none, else nullptr.
+  using Apply = const char *(*)(Options & options, const std::string &value);
+
+  const char *name;  ///< Without its dashes; null if there is only a letter.
+  char letter;       ///< 0 for none.
+  const char *value; ///< Such as `FILE`, or `a|b` for exactly those words; null for a switch.
+  const char *help;
+  Apply apply;
+};
+
+/// Every option. `--help`, the manual page and shell completion are made from this.
+llvm::ArrayRef<Option> optionTable();
+
+/// An error is one line for the user.
+llvm::Expected<Options> parseCommandLine(int argc, char **argv);
+
+} // namespace smemlint::driver

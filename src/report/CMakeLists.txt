@@ -1,0 +1,1 @@
+smemlint_stage(report smemlint_llvm)

@@ -1,0 +1,147 @@
+#include "report/json_stream.h"
+#include "report/names.h"
+#include "smemlint/report/formats.h"
+
+namespace smemlint::report {
+namespace {
+
+void writeTriple(JsonStream &json, const Dim3 &triple) {
+  json.rawValue([&](llvm::raw_ostream &out) {
+    out << '[' << triple.x << ", " << triple.y << ", " << triple.z << ']';
+  });
+}
+
+void writeTriple(JsonStream &json, llvm::StringRef key, const Dim3 &triple) {
+  json.attributeBegin(key);
+  writeTriple(json, triple);
+  json.attributeEnd();
+}
+
+void writeScalar(JsonStream &json, const Witness::Scalar &scalar) {
+  json.text("name", scalar.name);
+  json.attribute("parameter", scalar.parameter);
+  json.attribute("offset", scalar.offset);
+  json.attribute("bytes", scalar.bytes);
+  json.text("kind", spell(scalar.kind, kScalarKindNames));
+  if (scalar.bits) {
+    json.attribute("bits", *scalar.bits);
+  }
+  if (scalar.kind == Witness::Scalar::Kind::Pointer) {
+    json.attribute("pointeeBytes", scalar.pointeeBytes);
+    json.attribute("pointsToFloats", scalar.pointsToFloats);
+  }
+}
+
+class ReportWriter {
+public:
+  ReportWriter(llvm::raw_ostream &out, const std::string &root) : json_(out), root_(root) {}
+
+  void write(const Report &report) {
+    json_.object([&] {
+      json_.attribute("version", kJsonVersion);
+      json_.attribute("files", report.files);
+      writeAll("findings", report.findings);
+      writeAll("kernels", report.kernels);
+      writeAll("errors", report.errors);
+    });
+  }
+
+private:
+  template <typename Item> void writeAll(llvm::StringRef key, const std::vector<Item> &items) {
+    json_.objects(key, items, [&](const Item &item) { write(item); });
+  }
+
+  void write(const SourceLocation &location) {
+    json_.text("file", displayPath(location.file, root_));
+    json_.attribute("line", location.line);
+    json_.attribute("column", location.column);
+  }
+
+  void write(const RelatedPlace &place) {
+    write(place.location);
+    json_.text("message", place.message);
+    json_.text("role", spell(place.role, kRoleNames));
+  }
+
+  void write(const Edit &edit) {
+    write(edit.begin);
+    json_.attribute("endLine", edit.end.line);
+    json_.attribute("endColumn", edit.end.column);
+    json_.text("text", edit.text);
+  }
+
+  void write(const Fix &fix) {
+    json_.text("title", fix.title);
+    writeAll("edits", fix.edits);
+  }
+
+  void write(const Finding &finding) {
+    json_.text("rule", finding.rule);
+    json_.text("severity", nameOf(finding.severity));
+    json_.text("message", finding.message);
+    write(finding.location);
+    json_.text("kernel", finding.kernel);
+    json_.text("variable", finding.variable);
+    writeAll("related", finding.related);
+    if (finding.witness) {
+      writeWitness(json_, *finding.witness, root_);
+    }
+    if (!finding.fixes.empty()) {
+      writeAll("fixes", finding.fixes);
+    }
+    if (!finding.fingerprint.empty()) {
+      json_.text("fingerprint", finding.fingerprint);
+    }
+  }
+
+  void write(const KernelReport &kernel) {
+    json_.text("name", kernel.name);
+    write(kernel.location);
+    json_.text("status", nameOf(kernel.status));
+    json_.text("reason", kernel.reason);
+  }
+
+  void write(const InputError &error) {
+    write(error.location);
+    json_.text("message", error.message);
+    json_.attribute("fatal", error.fatal);
+  }
+
+  JsonStream json_;
+  const std::string &root_;
+};
+
+} // namespace
+
+void writeWitness(JsonStream &json, const Witness &witness, const std::string &root) {
+  json.attributeObject("witness", [&] {
+    writeTriple(json, "grid", witness.grid);
+    writeTriple(json, "block", witness.block);
+    writeTriple(json, "cluster", witness.cluster);
+    writeTriple(json, "blockIndex", witness.blockIndex);
+    json.attribute("dynamicBytes", witness.dynamicBytes);
+    json.attribute("optIn", witness.optIn);
+    json.attribute("mayNotEnd", witness.mayNotEnd);
+    json.attributeArray("threads", [&] {
+      for (const Dim3 &thread : witness.threads) {
+        writeTriple(json, thread);
+      }
+    });
+    if (witness.byteOffset) {
+      json.attribute("byteOffset", *witness.byteOffset);
+    }
+    json.objects("arguments", witness.arguments,
+                 [&](const Witness::Scalar &scalar) { writeScalar(json, scalar); });
+    json.text("unit", displayPath(witness.unit, root));
+  });
+}
+
+std::string toJson(const Report &report, const FormatOptions &options) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  ReportWriter(out, options.root).write(report);
+  out << '\n';
+  return text;
+}
+
+} // namespace smemlint::report
