@@ -1,11 +1,4 @@
-foreach(stage engine launch checks frontend)
-  if(NOT TARGET smemlint_${stage})
-    set(missing ${stage})
-  else()
-    list(APPEND present smemlint_${stage})
-  endif()
-endforeach()
-smemlint_stage(analysis ${present} smemlint_report nlohmann_json::nlohmann_json)
+smemlint_stage(analysis smemlint_frontend smemlint_launch smemlint_engine smemlint_report
+               nlohmann_json::nlohmann_json)
 set_source_files_properties(environment.cpp PROPERTIES COMPILE_DEFINITIONS
                             SMEMLINT_VERSION="${PROJECT_VERSION}")
-set(SMEMLINT_MISSING_STAGE "${missing}" PARENT_SCOPE)

@@ -1,11 +1,11 @@
 smemlint_stage(driver smemlint_analysis)
 foreach(stage workflow lsp)
-  if(TARGET smemlint_${stage})
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${stage}/CMakeLists.txt)
     target_link_libraries(smemlint_driver PUBLIC smemlint_${stage})
   endif()
 endforeach()
 
-if(NOT SMEMLINT_MISSING_STAGE)
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/checks/CMakeLists.txt)
   add_executable(smemlint main.cpp)
   target_link_libraries(smemlint PRIVATE smemlint_driver)
 endif()
