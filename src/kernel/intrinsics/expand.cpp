@@ -1,0 +1,114 @@
+#include "kernel/intrinsics/expand.h"
+
+#include "kernel/intrinsics/spelling.h"
+#include "kernel/ptx/translator.h"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Support/xxhash.h>
+
+namespace smemlint::kernel {
+namespace {
+
+CallShape shapeOf(const llvm::CallInst &call, llvm::StringRef name) {
+  const llvm::SmallVector<llvm::Type *> results = ptx::resultTypes(call);
+  return {name, call.arg_size(), static_cast<unsigned>(results.size()),
+          results.empty() ? 0 : results.front()->getScalarSizeInBits()};
+}
+
+void replaceByOp(llvm::CallInst &call, const OpCall &op) {
+  llvm::IRBuilder<> ir(&call);
+  call.replaceAllUsesWith(emitOp(ir, op, call.getType(), ptx::Values(call.args())));
+  call.eraseFromParent();
+}
+
+void replaceByOpaque(llvm::CallInst &call) {
+  replaceByOp(call, {Op::Opaque, llvm::xxh3_64bits(call.getCalledFunction()->getName())});
+}
+
+void expandIntrinsic(ptx::Translator &translator, llvm::CallInst &call) {
+  llvm::StringRef name = llvm::Intrinsic::getBaseName(call.getIntrinsicID());
+  if (!name.consume_front("llvm.nvvm.") || name == "exit") {
+    return;
+  }
+  const std::string text = ptxForIntrinsic(shapeOf(call, name));
+  if (!text.empty() && translator.replaceCall(call, text)) {
+    return;
+  }
+  if (call.doesNotAccessMemory() && !call.getType()->isVoidTy()) {
+    replaceByOpaque(call);
+  } else {
+    replaceByOp(call, {Op::UnknownCall, 0,
+                       static_cast<uint16_t>(ptx::maySynchronise(name) ? kMaySync : 0), 1,
+                       call.getCalledFunction()->getName().str()});
+  }
+}
+
+/// The generic intrinsic for one of libdevice's float functions, where sizes may depend on it.
+bool replaceByFloatIntrinsic(llvm::CallInst &call, llvm::StringRef name) {
+  namespace intrinsic = llvm::Intrinsic;
+  name.consume_front("fast_");
+  if (call.getType()->isFloatTy()) {
+    name.consume_back("f");
+  }
+  const auto id = llvm::StringSwitch<intrinsic::ID>(name)
+                      .Case("fabs", intrinsic::fabs)
+                      .Case("floor", intrinsic::floor)
+                      .Case("ceil", intrinsic::ceil)
+                      .Case("trunc", intrinsic::trunc)
+                      .Case("round", intrinsic::round)
+                      .Cases({"rint", "nearbyint"}, intrinsic::rint)
+                      .Case("sqrt", intrinsic::sqrt)
+                      .Case("log", intrinsic::log)
+                      .Case("log2", intrinsic::log2)
+                      .Case("exp2", intrinsic::exp2)
+                      .Case("pow", intrinsic::pow)
+                      .Case("fmin", intrinsic::minnum)
+                      .Case("fmax", intrinsic::maxnum)
+                      .Default(intrinsic::not_intrinsic);
+  if (id == intrinsic::not_intrinsic || !call.getType()->isFloatingPointTy() ||
+      intrinsic::getType(call.getContext(), id, {call.getType()}) != call.getFunctionType()) {
+    return false;
+  }
+  call.setCalledFunction(intrinsic::getOrInsertDeclaration(call.getModule(), id, {call.getType()}));
+  return true;
+}
+
+void expandLibraryCall(ptx::Translator &translator, llvm::CallInst &call) {
+  llvm::StringRef name = call.getCalledFunction()->getName();
+  const std::string text = ptxForLibraryCall(shapeOf(call, name));
+  if ((!text.empty() && translator.replaceCall(call, text)) || !name.consume_front("__nv_") ||
+      replaceByFloatIntrinsic(call, name)) {
+    return;
+  }
+  const auto isNumber = [](llvm::Type *type) {
+    return type->isIntegerTy() || type->isFloatingPointTy();
+  };
+  if (isNumber(call.getType()) && llvm::all_of(call.getFunctionType()->params(), isNumber)) {
+    replaceByOpaque(call);
+  }
+}
+
+} // namespace
+
+void expandGpuOperations(llvm::Function &function) {
+  llvm::SmallVector<llvm::CallInst *> calls;
+  for (llvm::Instruction &instruction : llvm::instructions(function)) {
+    if (auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
+      calls.push_back(call);
+    }
+  }
+  ptx::Translator translator(function);
+  for (llvm::CallInst *call : calls) {
+    const llvm::Function *callee = call->getCalledFunction();
+    if (call->isInlineAsm()) {
+      translator.replaceAsm(*call);
+    } else if (call->getIntrinsicID() != llvm::Intrinsic::not_intrinsic) {
+      expandIntrinsic(translator, *call);
+    } else if (callee != nullptr && callee->isDeclaration()) {
+      expandLibraryCall(translator, *call);
+    }
+  }
+}
+
+} // namespace smemlint::kernel

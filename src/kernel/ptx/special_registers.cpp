@@ -1,0 +1,96 @@
+#include "kernel/ptx/emitter.h"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/xxhash.h>
+
+namespace smemlint::kernel::ptx {
+namespace {
+
+using enum SpecialRegister;
+
+Value *along(Emitter &e, SpecialRegister x, size_t axis) {
+  return e.special(static_cast<SpecialRegister>(static_cast<size_t>(x) + axis));
+}
+
+Value *readDimension(Emitter &e, llvm::StringRef name, size_t axis) {
+  const auto x = llvm::StringSwitch<std::optional<SpecialRegister>>(name)
+                     .Case("tid", ThreadX)
+                     .Case("ntid", BlockDimX)
+                     .Case("ctaid", BlockX)
+                     .Case("nctaid", GridDimX)
+                     .Case("cluster_ctaid", ClusterBlockX)
+                     .Case("cluster_nctaid", ClusterDimX)
+                     .Default(std::nullopt);
+  if (x) {
+    return along(e, *x, axis);
+  }
+  if (name == "clusterid" || name == "nclusterid") {
+    Value *blocks = along(e, name == "clusterid" ? BlockX : GridDimX, axis);
+    return e.ir.CreateUDiv(blocks, along(e, ClusterDimX, axis));
+  }
+  return nullptr;
+}
+
+Value *readLaneMask(Emitter &e, llvm::StringRef relation) {
+  Value *own = e.ir.CreateShl(e.u32(1), e.special(Lane));
+  if (relation == "eq") {
+    return own;
+  }
+  Value *lower = e.ir.CreateSub(own, e.u32(1));
+  if (relation == "le" || relation == "gt") {
+    lower = e.ir.CreateOr(lower, own);
+  }
+  return relation.starts_with("g") ? e.ir.CreateNot(lower) : lower;
+}
+
+Value *readClusterSize(Emitter &e) {
+  Value *size = e.special(ClusterDimX);
+  size = e.ir.CreateMul(size, e.special(ClusterDimY));
+  return e.ir.CreateMul(size, e.special(ClusterDimZ));
+}
+
+bool startsWithAny(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> prefixes) {
+  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
+}
+
+} // namespace
+
+Value *readSpecialRegister(Emitter &e, llvm::StringRef name) {
+  if (name == "WARP_SZ" || name == "%warpsize") {
+    return e.u32(32);
+  }
+  if (!name.consume_front("%")) {
+    return nullptr;
+  }
+  if (const auto [base, axis] = name.split('.'); axis == "x" || axis == "y" || axis == "z") {
+    return readDimension(e, base, axis.front() - 'x');
+  }
+  if (name.consume_front("lanemask_")) {
+    return readLaneMask(e, name);
+  }
+  if (name == "cluster_nctarank") {
+    return readClusterSize(e);
+  }
+  if (name == "is_explicit_cluster") {
+    return e.ir.CreateICmpUGT(readClusterSize(e), e.u32(1));
+  }
+  const auto direct = llvm::StringSwitch<std::optional<SpecialRegister>>(name)
+                          .Case("laneid", Lane)
+                          .Case("warpid", Warp)
+                          .Case("cluster_ctarank", ClusterRank)
+                          .Case("dynamic_smem_size", DynamicBytes)
+                          .Default(std::nullopt);
+  if (direct) {
+    return e.special(*direct);
+  }
+  if (startsWithAny(name, {"clock", "globaltimer", "pm"})) {
+    return e.op({Op::Fresh}, e.ir.getInt64Ty());
+  }
+  if (startsWithAny(name, {"smid", "nsmid", "nwarpid", "gridid", "envreg", "total_smem_size",
+                           "aggr_smem_size", "reserved_smem_offset", "current_graph_exec"})) {
+    return e.op({Op::Opaque, llvm::xxh3_64bits(name)}, e.ir.getInt64Ty());
+  }
+  return nullptr;
+}
+
+} // namespace smemlint::kernel::ptx
