@@ -4,6 +4,7 @@
 #include "smemlint/report/report.h"
 
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,8 @@ struct KernelContext {
   std::string unit;
   std::string architecture; ///< Such as `sm_90a`.
   std::function<bool(std::string_view)> isEnabled;
+  /// Text to read in place of a file's when building fixes, by path; may be null.
+  const std::map<std::string, std::string> *buffers = nullptr;
 };
 
 /// Turns one kernel's observations into findings: one for each fault, and none for its effects.

@@ -1,0 +1,89 @@
+#include "checks/check.h"
+#include "checks/races.h"
+#include "checks/spelling.h"
+
+namespace smemlint::checks::async_copy_race {
+namespace {
+
+using kernel::Op;
+
+std::string nameOf(const Kernel &kernel, const engine::Access &access) {
+  switch (kernel.program.instructions[access.instruction].op) {
+  case Op::BulkCopy:
+    return "bulk copy";
+  case Op::AsyncRead:
+    return "wgmma";
+  default:
+    return "asynchronous copy";
+  }
+}
+
+std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
+  const auto *race = std::get_if<engine::Race>(&observation.event);
+  if (race == nullptr || !isAsynchronous(*race)) {
+    return std::nullopt;
+  }
+  const engine::Access &earlier = race->earlier;
+  const std::string trip = race->loop == kNone ? "" : ", in an earlier trip of the loop";
+  Fault fault = faultAt(kernel, observation, race->later, spellAccess(kernel, race->later));
+  fault.threads.push_back(earlier.thread.index);
+  if (race->missingProxyFence) {
+    fault.finding.message += ", but no proxy fence makes the store of " + spell(earlier.thread) +
+                             " visible to the " + nameOf(kernel, race->later);
+    fault.noteAccess(kernel, earlier, "accessed here without the asynchronous proxy" + trip);
+    return fault;
+  }
+  const bool reads = earlier.kind == engine::Access::Kind::Read;
+  fault.finding.message += " while the " + nameOf(kernel, earlier) + " of " +
+                           spell(earlier.thread) + " may still " + (reads ? "read" : "write") +
+                           " it";
+  fault.noteAccess(kernel, earlier,
+                   "the " + nameOf(kernel, earlier) + " starts here" + trip +
+                       ", and no wait for it is ordered before the access");
+  fault.weight = race->later.async ? 0 : 1;
+  return fault;
+}
+
+bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
+  if (const auto *other = effect.event<engine::Race>()) {
+    return betweenSameLines(kernel, *cause.event<engine::Race>(), *other);
+  }
+  return readsAheadOfRace(kernel, cause, effect);
+}
+
+/// One wait covers the copies into several arrays.
+bool sameFault(const Kernel &kernel, const Fault &a, const Fault &b) {
+  return a.event<engine::Race>()->missingProxyFence == b.event<engine::Race>()->missingProxyFence &&
+         oneBarrierFixes(kernel, a, b);
+}
+
+std::string remedy(const Kernel &kernel, const engine::Race &race) {
+  if (race.missingProxyFence) {
+    return "let the storing threads execute fence.proxy.async after their stores, before the "
+           "barrier";
+  }
+  switch (kernel.program.instructions[race.earlier.instruction].op) {
+  case Op::AsyncRead:
+    return "wait for it first with wgmma.wait_group, and then synchronise with the other warps";
+  case Op::BulkCopy:
+    return race.earlier.kind == engine::Access::Kind::Read
+               ? "wait for it first with cp.async.bulk.wait_group.read, and then pass a barrier"
+               : "wait first for the phase of the mbarrier that the copy completes on";
+  default:
+    return "wait for the copy first; __pipeline_wait_prior and cp.async.wait_group cover only the "
+           "calling thread's copies, so a barrier must follow before other threads use them";
+  }
+}
+
+void advise(const Kernel &kernel, Fault &fault) {
+  const engine::Race &race = *fault.event<engine::Race>();
+  fault.help({}, remedy(kernel, race));
+}
+
+} // namespace
+
+Check define() {
+  return {.observe = observe, .explains = explains, .sameFault = sameFault, .advise = advise};
+}
+
+} // namespace smemlint::checks::async_copy_race

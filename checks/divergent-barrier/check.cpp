@@ -1,0 +1,95 @@
+#include "checks/check.h"
+#include "checks/races.h"
+#include "checks/spelling.h"
+
+namespace smemlint::checks::divergent_barrier {
+namespace {
+
+using engine::Divergence;
+
+std::string describe(const Divergence &event) {
+  const std::string absent = event.absent ? spell(*event.absent) : "another thread";
+  const std::string waits = spell(event.waiting) + " waits at this barrier";
+  switch (event.kind) {
+  case Divergence::Kind::Skipped:
+    return waits + ", but " + absent + " never reaches it";
+  case Divergence::Kind::OtherBarrier:
+    return waits + " while " + absent + " waits at another";
+  case Divergence::Kind::NeverCompletes:
+    break;
+  }
+  return spell(event.waiting) + " waits here forever: " +
+         (event.absent ? absent + " never arrives"
+                       : "the barrier never gets all the arrivals or bytes that it expects");
+}
+
+std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
+  const auto *event = std::get_if<Divergence>(&observation.event);
+  if (event == nullptr) {
+    return std::nullopt;
+  }
+  const auto &instructions = kernel.program.instructions;
+  const uint32_t site = event->instruction < instructions.size()
+                            ? instructions[event->instruction].site
+                            : 0;
+  Fault fault = faultAt(kernel, observation, site, event->waiting, describe(*event));
+  fault.instruction = event->instruction;
+  fault.mayNotEnd = event->kind != Divergence::Kind::Skipped;
+  if (event->kind != Divergence::Kind::NeverCompletes) {
+    fault.soften();
+  }
+  if (event->absent) {
+    fault.threads.push_back(event->absent->index);
+  }
+  if (event->otherInstruction != kNone) {
+    fault.note(kernel.placeOf(event->otherInstruction), "the other thread waits here",
+               Role::Access);
+    fault.noteCallers(kernel, instructions[event->otherInstruction].site);
+  }
+  if (event->branchSite != kNone) {
+    fault.note(kernel.placeOfSite(event->branchSite), "the two threads part at this condition");
+  }
+  return fault;
+}
+
+/// The barrier fails to order what it stands between, and absent threads fail to store.
+bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
+  if (!sameLaunch(cause, effect)) {
+    return false;
+  }
+  const Divergence &event = *cause.event<Divergence>();
+  if (const auto *race = effect.event<engine::Race>()) {
+    return separates(kernel, event.instruction, *race) ||
+           (event.otherInstruction != kNone && separates(kernel, event.otherInstruction, *race));
+  }
+  return effect.event<engine::UninitializedRead>() != nullptr &&
+         effect.instruction > event.instruction;
+}
+
+/// One condition that splits the block, or one deadlock, is one fault however many barriers wait.
+bool sameFault(const Kernel &kernel, const Fault &a, const Fault &b) {
+  const Divergence &first = *a.event<Divergence>();
+  const Divergence &second = *b.event<Divergence>();
+  if (first.kind == Divergence::Kind::NeverCompletes && second.kind == first.kind) {
+    return sameLaunch(a, b);
+  }
+  return first.otherInstruction == second.instruction ||
+         second.otherInstruction == first.instruction ||
+         (first.branchSite != kNone && second.branchSite != kNone &&
+          sameLine(kernel.placeOfSite(first.branchSite), kernel.placeOfSite(second.branchSite)));
+}
+
+void advise(const Kernel & /*kernel*/, Fault &fault) {
+  fault.help({}, fault.event<Divergence>()->kind == Divergence::Kind::NeverCompletes
+                     ? "make the barrier's count match the threads and bytes that arrive at it"
+                     : "move the barrier out of the condition, or make the condition the same for "
+                       "all threads that it waits for");
+}
+
+} // namespace
+
+Check define() {
+  return {.observe = observe, .explains = explains, .sameFault = sameFault, .advise = advise};
+}
+
+} // namespace smemlint::checks::divergent_barrier

@@ -1,0 +1,45 @@
+#include "checks/check.h"
+#include "checks/spelling.h"
+
+namespace smemlint::checks::misaligned_access {
+namespace {
+
+std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
+  const auto *event = std::get_if<engine::Misaligned>(&observation.event);
+  if (event == nullptr) {
+    return std::nullopt;
+  }
+  const engine::Access &access = event->access;
+  const kernel::Object &array = kernel.object(access.object);
+  const std::string need = "needs " + std::to_string(event->alignment) + "-byte alignment";
+  if (event->baseOnly) {
+    Fault fault = faultAt(kernel, observation, access,
+                          "this access " + need + ", but the declaration of '" + array.name +
+                              "' promises only " + std::to_string(array.alignment));
+    fault.finding.severity = Severity::Note;
+    fault.dependsOnLaunch = false;
+    return fault;
+  }
+  Fault fault = faultAt(kernel, observation, access,
+                        spellAccess(kernel, access) + " with an access that " + need +
+                            ", but its offset is " + std::to_string(access.offset));
+  fault.noteDeclaration(kernel);
+  return fault;
+}
+
+void advise(const Kernel &kernel, Fault &fault) {
+  const auto &event = *fault.event<engine::Misaligned>();
+  const std::string alignment = std::to_string(event.alignment);
+  if (event.baseOnly) {
+    fault.help(kernel.object(fault.object).declaration, "declare it with __align__(" + alignment + ")");
+  } else {
+    fault.help({}, "round each part's offset and each row's length up to a multiple of " +
+                       alignment + " bytes");
+  }
+}
+
+} // namespace
+
+Check define() { return {.observe = observe, .advise = advise}; }
+
+} // namespace smemlint::checks::misaligned_access

@@ -1,0 +1,59 @@
+#include "checks/check.h"
+#include "checks/races.h"
+#include "checks/spelling.h"
+
+namespace smemlint::checks::shared_race {
+namespace {
+
+Fault exitedBlockFault(const Kernel &kernel, const engine::Observation &observation,
+                       const engine::ExitedBlockAccess &event) {
+  return faultAt(kernel, observation, event.access,
+                 spellAccess(kernel, event.access) + " in block " +
+                     std::to_string(event.ownerRank) + " of the cluster, which may have exited");
+}
+
+std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
+  if (const auto *exited = std::get_if<engine::ExitedBlockAccess>(&observation.event)) {
+    return exitedBlockFault(kernel, observation, *exited);
+  }
+  const auto *race = std::get_if<engine::Race>(&observation.event);
+  if (race == nullptr || race->sameWarp || losesUpdate(*race) || isAsynchronous(*race)) {
+    return std::nullopt;
+  }
+  Fault fault =
+      raceFault(kernel, observation, *race, race->acrossBlocks ? "cluster barrier" : "barrier");
+  fault.weight = 1;
+  return fault;
+}
+
+/// A race within a warp goes away with the barrier that this race needs. On one array that
+/// barrier is taken to follow the earlier access, so that a later lockstep phase stays a fault.
+bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
+  const auto *race = cause.event<engine::Race>();
+  const auto *other = effect.event<engine::Race>();
+  if (race == nullptr || other == nullptr) {
+    return readsAheadOfRace(kernel, cause, effect);
+  }
+  if (betweenSameLines(kernel, *race, *other)) {
+    return true;
+  }
+  return oneBarrierFixes(kernel, cause, effect) &&
+         (cause.object != effect.object || (race->loop != kNone && race->loop == other->loop) ||
+          separates(kernel, race->earlier.instruction + 1, *other));
+}
+
+void advise(const Kernel &kernel, Fault &fault) {
+  if (const auto *race = fault.event<engine::Race>()) {
+    adviseOnRace(kernel, fault, race->acrossBlocks ? "cluster.sync()" : "__syncthreads()");
+  } else {
+    fault.help({}, "call cluster.sync() after the last remote access, before any block exits");
+  }
+}
+
+} // namespace
+
+Check define() {
+  return {.observe = observe, .explains = explains, .sameFault = oneBarrierFixes, .advise = advise};
+}
+
+} // namespace smemlint::checks::shared_race

@@ -1,0 +1,31 @@
+#include "checks/check.h"
+#include "checks/spelling.h"
+
+namespace smemlint::checks::uninitialized_read {
+namespace {
+
+std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
+  const auto *event = std::get_if<engine::UninitializedRead>(&observation.event);
+  if (event == nullptr) {
+    return std::nullopt;
+  }
+  Fault fault = faultAt(kernel, observation, event->access,
+                        spellAccess(kernel, event->access) + ", which no thread has written");
+  if (event->useSite != kNone &&
+      !sameLine(kernel.placeOfSite(event->useSite), fault.finding.location)) {
+    fault.note(kernel.placeOfSite(event->useSite), "the value is used here");
+  }
+  fault.noteDeclaration(kernel);
+  return fault;
+}
+
+void advise(const Kernel & /*kernel*/, Fault &fault) {
+  fault.help({}, "shared memory starts with arbitrary contents: store to every cell that is read, "
+                 "or read only the cells that were stored");
+}
+
+} // namespace
+
+Check define() { return {.observe = observe, .advise = advise}; }
+
+} // namespace smemlint::checks::uninitialized_read

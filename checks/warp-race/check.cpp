@@ -1,0 +1,29 @@
+#include "checks/check.h"
+#include "checks/races.h"
+
+namespace smemlint::checks::warp_race {
+namespace {
+
+std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
+  const auto *race = std::get_if<engine::Race>(&observation.event);
+  if (race == nullptr || !race->sameWarp || losesUpdate(*race) || isAsynchronous(*race)) {
+    return std::nullopt;
+  }
+  Fault fault = raceFault(kernel, observation, *race, "__syncwarp() or barrier");
+  fault.finding.message += "; the lanes of a warp need not run in lockstep";
+  fault.soften();
+  return fault;
+}
+
+void advise(const Kernel &kernel, Fault &fault) { adviseOnRace(kernel, fault, "__syncwarp()"); }
+
+} // namespace
+
+Check define() {
+  return {.observe = observe,
+          .explains = readsAheadOfRace,
+          .sameFault = oneBarrierFixes,
+          .advise = advise};
+}
+
+} // namespace smemlint::checks::warp_race

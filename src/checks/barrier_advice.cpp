@@ -1,0 +1,125 @@
+#include "checks/races.h"
+#include "checks/source_text.h"
+
+#include <algorithm>
+
+namespace smemlint::checks {
+namespace {
+
+/// Each candidate costs an analysis to verify.
+constexpr size_t kMaxCandidates = 5;
+
+struct BarrierPlace {
+  SourceLocation location;
+  std::string description;
+  std::optional<Edit> edit;
+};
+
+/// The user's frames of a site, from the kernel inwards.
+std::vector<SourceLocation> pathTo(const Kernel &kernel, uint32_t site) {
+  std::vector<SourceLocation> path;
+  for (const kernel::Site::Frame &frame : kernel.program.sites[site].frames) {
+    if (!frame.library) {
+      path.insert(path.begin(), frame.location);
+    }
+  }
+  return path;
+}
+
+class PlaceFinder {
+public:
+  PlaceFinder(const Kernel &kernel, const std::string &barrier)
+      : kernel_(kernel), statement_(barrier + ";") {}
+
+  void addEndOfLoop(const kernel::Loop &loop) {
+    const SourceText &source = kernel_.source(loop.end.file);
+    const std::optional<size_t> token = source.tokenAt(loop.end);
+    BarrierPlace place{kernel_.placeOfSite(loop.site), "at the end of the loop body"};
+    if (token && source.spelling(*token) == "}") {
+      place.location = loop.end;
+      place.edit = source.insertBefore(*token, statement_);
+    }
+    places.push_back(std::move(place));
+  }
+
+  /// The statements around `access` that begin after `after`. The outermost comes first, as more
+  /// threads reach it.
+  void addStatements(const SourceLocation &access, const SourceLocation &after) {
+    const SourceText &source = kernel_.source(access.file);
+    const std::optional<size_t> token = source.tokenAt(access);
+    if (!token) {
+      return;
+    }
+    std::vector<size_t> statements = source.enclosingStatements(*token);
+    std::ranges::reverse(statements);
+    for (const size_t start : statements) {
+      if (const SourceLocation begin = source.beginOf(start); after < begin) {
+        places.push_back({begin, "before this statement", source.insertBefore(start, statement_)});
+      }
+    }
+  }
+
+  std::vector<BarrierPlace> places;
+
+private:
+  const Kernel &kernel_;
+  std::string statement_;
+};
+
+std::vector<BarrierPlace> findPlaces(const Kernel &kernel, uint32_t earlierSite, uint32_t laterSite,
+                                     uint32_t loop, const std::string &barrier) {
+  PlaceFinder finder(kernel, barrier);
+  std::vector<SourceLocation> earlier = pathTo(kernel, earlierSite);
+  std::vector<SourceLocation> later = pathTo(kernel, laterSite);
+  if (loop != kNone) {
+    finder.addEndOfLoop(kernel.program.loops[loop]);
+    earlier = pathTo(kernel, kernel.program.loops[loop].site);
+  } else if (later < earlier) {
+    std::swap(earlier, later);
+  }
+  // The barrier belongs in the function where the two paths part, or further in.
+  const auto [from, to] = std::ranges::mismatch(earlier, later);
+  if (from != earlier.end() && to != later.end()) {
+    finder.addStatements(*to, *from);
+    std::for_each(to + 1, later.end(), [&](const auto &call) { finder.addStatements(call, {}); });
+  }
+  return std::move(finder.places);
+}
+
+bool offer(Fault &fault, const std::vector<BarrierPlace> &places, const std::string &barrier) {
+  for (const BarrierPlace &place : places) {
+    if (place.edit && fault.finding.fixes.size() < kMaxCandidates) {
+      fault.finding.fixes.push_back({"add " + barrier, {*place.edit}});
+    }
+  }
+  if (!places.empty()) {
+    fault.help(places.front().location, "add " + barrier + " " + places.front().description);
+  }
+  return !places.empty();
+}
+
+} // namespace
+
+void adviseBarrier(const Kernel &kernel, Fault &fault, uint32_t earlierSite, uint32_t laterSite,
+                   uint32_t loop, const std::string &barrier) {
+  if (!offer(fault, findPlaces(kernel, earlierSite, laterSite, loop, barrier), barrier)) {
+    fault.help({}, "add " + barrier + " between the two, at a place that all threads reach");
+  }
+}
+
+void adviseOnRace(const Kernel &kernel, Fault &fault, const std::string &barrier) {
+  const engine::Race &race = *fault.event<engine::Race>();
+  const uint32_t earlier = kernel.program.instructions[race.earlier.instruction].site;
+  const uint32_t later = kernel.program.instructions[race.later.instruction].site;
+  if (race.earlier.instruction == race.later.instruction && race.loop == kNone) {
+    fault.help({}, "let one thread store it, or give each thread a cell or a variable of its own");
+  } else if (race.loop == kNone && race.earlier.kind == engine::Access::Kind::Read &&
+             kernel.onSameLine(race.earlier.instruction, race.later.instruction) &&
+             findPlaces(kernel, earlier, later, kNone, barrier).empty()) {
+    fault.help({}, "read into a local variable, call " + barrier + ", and then store");
+  } else {
+    adviseBarrier(kernel, fault, earlier, later, race.loop, barrier);
+  }
+}
+
+} // namespace smemlint::checks

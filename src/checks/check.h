@@ -1,0 +1,41 @@
+#pragma once
+
+#include "checks/fault.h"
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace clang {
+class Stmt;
+} // namespace clang
+
+namespace smemlint::checks {
+
+struct AstScope;
+
+/// What `define()` in checks/<rule>/check.cpp returns. It needs `observe` or `inspect`.
+struct Check {
+  /// The fault that an event of the engine shows, if it is this rule's.
+  std::optional<Fault> (*observe)(const Kernel &, const engine::Observation &) = nullptr;
+  /// Whether `effect`, of a rule further down the order of causes, follows from this rule's fault.
+  bool (*explains)(const Kernel &, const Fault &cause, const Fault &effect) = nullptr;
+  /// Whether two of this rule's faults are one, although their arrays and lines differ.
+  bool (*sameFault)(const Kernel &, const Fault &, const Fault &) = nullptr;
+  /// Adds help and candidate fixes to a fault that is going to be reported.
+  void (*advise)(const Kernel &, Fault &) = nullptr;
+  /// Looks at one statement or expression of the user's code.
+  std::vector<Finding> (*inspect)(const AstScope &, const clang::Stmt &) = nullptr;
+  bool enabledByDefault = true;
+};
+
+struct RegisteredCheck {
+  std::string_view name;
+  std::string_view page;
+  Check check;
+};
+
+/// Sorted by name.
+const std::vector<RegisteredCheck> &registry();
+
+} // namespace smemlint::checks

@@ -1,0 +1,81 @@
+#include "checks/fault.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace smemlint::checks {
+
+void Fault::note(const SourceLocation &location, std::string message, Role role) {
+  if (location.line != 0) {
+    finding.related.push_back({location, std::move(message), role});
+  }
+}
+
+void Fault::help(const SourceLocation &location, std::string message) {
+  note(location.line == 0 ? finding.location : location, std::move(message), Role::Help);
+}
+
+void Fault::noteCallers(const Kernel &kernel, uint32_t site) {
+  const kernel::Site::Frame *callee = nullptr;
+  for (const kernel::Site::Frame &frame : kernel.program.sites[site].frames) {
+    if (frame.library) {
+      continue;
+    }
+    if (callee != nullptr) {
+      const bool isLambda = callee->function.empty() || callee->function.ends_with("operator()");
+      note(frame.location,
+           isLambda ? "in the call made here" : "in '" + callee->function + "', called here",
+           Role::Caller);
+    }
+    callee = &frame;
+  }
+}
+
+void Fault::noteAccess(const Kernel &kernel, const engine::Access &access, std::string message) {
+  note(kernel.placeOf(access.instruction), std::move(message), Role::Access);
+  noteCallers(kernel, kernel.program.instructions[access.instruction].site);
+}
+
+void Fault::noteDeclaration(const Kernel &kernel) {
+  const kernel::Object &variable = kernel.object(object);
+  note(variable.declaration, "'" + variable.name + "' is declared here");
+}
+
+void Fault::soften() { finding.severity = std::min(finding.severity, Severity::Warning); }
+
+Fault faultAt(const engine::Observation &observation, const SourceLocation &location,
+              std::string message) {
+  Fault fault{.observation = &observation};
+  fault.finding.severity = observation.assumed ? Severity::Warning : Severity::Error;
+  fault.finding.location = location;
+  fault.finding.message = std::move(message);
+  return fault;
+}
+
+Fault faultAt(const Kernel &kernel, const engine::Observation &observation, uint32_t site,
+              const engine::Thread &thread, std::string message) {
+  Fault fault = faultAt(observation, kernel.placeOfSite(site), std::move(message));
+  fault.threads = {thread.index};
+  fault.noteCallers(kernel, site);
+  return fault;
+}
+
+Fault faultAt(const Kernel &kernel, const engine::Observation &observation,
+              const engine::Access &access, std::string message) {
+  Fault fault =
+      faultAbout(observation, access, kernel.placeOf(access.instruction), std::move(message));
+  fault.noteCallers(kernel, kernel.program.instructions[access.instruction].site);
+  return fault;
+}
+
+Fault faultAbout(const engine::Observation &observation, const engine::Access &access,
+                 const SourceLocation &location, std::string message) {
+  Fault fault = faultAt(observation, location, std::move(message));
+  fault.object = access.object;
+  fault.instruction = access.instruction;
+  fault.threads = {access.thread.index};
+  fault.byteOffset = access.offset;
+  return fault;
+}
+
+} // namespace smemlint::checks

@@ -1,0 +1,68 @@
+#include "checks/kernel.h"
+
+#include "checks/source_text.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace smemlint::checks {
+namespace {
+
+std::string textOf(const KernelContext &context, const std::string &file) {
+  if (context.buffers != nullptr && context.buffers->contains(file)) {
+    return context.buffers->at(file);
+  }
+  const auto buffer = llvm::MemoryBuffer::getFile(file);
+  return buffer ? (*buffer)->getBuffer().str() : std::string();
+}
+
+} // namespace
+
+Kernel::Kernel(const KernelContext &context, const std::vector<engine::Observation> &observations)
+    : context(context), program(context.program), observations(observations) {
+  for (const kernel::Site &site : program.sites) {
+    const SourceLocation place = site.userLocation();
+    places_.push_back(place.line == 0 ? program.location : place);
+  }
+}
+
+const kernel::Object &Kernel::object(uint32_t index) const { return program.objects[index]; }
+
+const SourceLocation &Kernel::placeOf(uint32_t instruction) const {
+  return places_[program.instructions[instruction].site];
+}
+
+bool Kernel::onSameLine(uint32_t instruction, uint32_t other) const {
+  return sameLine(placeOf(instruction), placeOf(other));
+}
+
+Span Kernel::spanOfLoop(uint32_t loop) const {
+  const kernel::Loop &blocks = program.loops[loop];
+  return {program.blocks[blocks.header].begin, program.blocks[blocks.latch].end};
+}
+
+bool Kernel::leavesObject(const engine::Access &access, const launch::Scenario &scenario) const {
+  const kernel::Object &target = object(access.object);
+  const uint64_t size = target.dynamic ? scenario.dynamicBytes.value_or(UINT64_MAX) : target.bytes;
+  return access.offset < 0 || static_cast<uint64_t>(access.offset) + access.bytes > size;
+}
+
+kernel::Type Kernel::elementOf(uint32_t index) const {
+  uint32_t type = object(index).type;
+  while (type != kNone && program.types[type].kind == kernel::Type::Kind::Array) {
+    type = program.types[type].element;
+  }
+  if (type == kNone || program.types[type].bytes == 0) {
+    return {.kind = kernel::Type::Kind::Unsigned, .name = "char", .bytes = 1};
+  }
+  return program.types[type];
+}
+
+const SourceText &Kernel::source(const std::string &file) const {
+  auto &entry = sources_[file];
+  if (!entry) {
+    entry = std::make_shared<SourceText>(file, textOf(context, file));
+  }
+  return *entry;
+}
+
+} // namespace smemlint::checks

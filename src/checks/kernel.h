@@ -1,0 +1,58 @@
+#pragma once
+
+#include "smemlint/checks/checks.h"
+
+#include <map>
+#include <memory>
+#include <string>
+
+namespace smemlint::checks {
+
+using kernel::kNone;
+
+class SourceText;
+
+/// The instructions [begin, end).
+struct Span {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+
+  [[nodiscard]] bool contains(uint32_t index) const { return begin <= index && index < end; }
+  [[nodiscard]] bool overlaps(Span other) const {
+    return begin < end && other.begin < other.end && begin < other.end && other.begin < end;
+  }
+};
+
+/// The kernel under check, and the questions that several rules ask of it.
+class Kernel {
+public:
+  Kernel(const KernelContext &context, const std::vector<engine::Observation> &observations);
+
+  const KernelContext &context;
+  const kernel::Program &program;
+  const std::vector<engine::Observation> &observations;
+
+  [[nodiscard]] const kernel::Object &object(uint32_t index) const;
+  /// The innermost place in the user's code, of a site and of an instruction.
+  [[nodiscard]] const SourceLocation &placeOfSite(uint32_t site) const { return places_[site]; }
+  [[nodiscard]] const SourceLocation &placeOf(uint32_t instruction) const;
+  [[nodiscard]] bool onSameLine(uint32_t instruction, uint32_t other) const;
+  [[nodiscard]] Span spanOfLoop(uint32_t loop) const;
+  /// Whether an access lies outside its object, as large as the scenario makes it.
+  [[nodiscard]] bool leavesObject(const engine::Access &access,
+                                  const launch::Scenario &scenario) const;
+  /// The size and the name of the scalars or records that an array holds.
+  [[nodiscard]] kernel::Type elementOf(uint32_t object) const;
+  /// A file's tokens; none if it cannot be read.
+  [[nodiscard]] const SourceText &source(const std::string &file) const;
+
+private:
+  std::vector<SourceLocation> places_;
+  mutable std::map<std::string, std::shared_ptr<const SourceText>> sources_;
+};
+
+inline bool sameLine(const SourceLocation &a, const SourceLocation &b) {
+  return a.line == b.line && a.file == b.file;
+}
+
+} // namespace smemlint::checks

@@ -1,0 +1,95 @@
+#include "checks/overruns.h"
+
+#include "checks/spelling.h"
+
+namespace smemlint::checks {
+namespace {
+
+using engine::OutOfBounds;
+
+Blame blameFor(const Kernel &kernel, const OutOfBounds &overrun, const launch::Scenario &scenario) {
+  const engine::Access &access = overrun.access;
+  if (kernel.object(access.object).dynamic && access.offset >= 0 &&
+      (!overrun.subscript || scenario.dynamicBytes == 0U)) {
+    return Blame::Launch;
+  }
+  const bool handedOver = kernel.program.instructions[access.instruction].argumentCall != kNone;
+  return handedOver && kernel.leavesObject(access, scenario) ? Blame::Call : Blame::Access;
+}
+
+/// Whether the offset names the element that was meant: the index at fault is the first one.
+bool offsetShowsIndex(const Kernel &kernel, const OutOfBounds &overrun) {
+  const uint32_t index = kernel.object(overrun.access.object).type;
+  if (!overrun.subscript) {
+    return true;
+  }
+  if (index == kNone || kernel.program.types[index].kind != kernel::Type::Kind::Array ||
+      kernel.program.types[index].element == kNone) {
+    return false;
+  }
+  const kernel::Type &array = kernel.program.types[index];
+  const auto stride = static_cast<int64_t>(kernel.program.types[array.element].bytes);
+  const int64_t rest = overrun.access.offset - overrun.subscript->index * stride;
+  return overrun.subscript->extent * stride == array.bytes && rest >= 0 && rest < stride;
+}
+
+/// Whether the access can land on another cell of its own array.
+bool straysWithinObject(const Kernel &kernel, const Fault &fault) {
+  const OutOfBounds &overrun = *fault.event<OutOfBounds>();
+  return overrun.subscript &&
+         (kernel.program.instructions[fault.instruction].subscripts.size() > 1 ||
+          !kernel.leavesObject(overrun.access, fault.scenario()));
+}
+
+} // namespace
+
+const OutOfBounds *overrunBlamedOn(Blame blame, const Kernel &kernel,
+                                   const engine::Observation &observation) {
+  const auto *overrun = std::get_if<OutOfBounds>(&observation.event);
+  return overrun != nullptr && blameFor(kernel, *overrun, observation.scenario) == blame ? overrun
+                                                                                         : nullptr;
+}
+
+std::string describeOverrun(const Kernel &kernel, const OutOfBounds &overrun) {
+  const engine::Access &access = overrun.access;
+  const std::string declaration = "'" + spellDeclaration(kernel, access.object) + "'";
+  const std::string cause = access.dataIndexed ? "; the index depends on the data" : "";
+  if (!offsetShowsIndex(kernel, overrun)) {
+    return spell(access.thread) + " " + verbOf(access) + " " + declaration + " with index " +
+           std::to_string(overrun.subscript->index) + " in a dimension of " +
+           counted(overrun.subscript->extent, "element") + cause;
+  }
+  std::string where = access.offset < 0 ? ", before the start of " : ", past the end of ";
+  if (access.offset >= 0 && access.offset < std::ptrdiff_t(kernel.object(access.object).bytes)) {
+    where = " as " + counted(access.bytes, "byte") + ", which reach past the end of ";
+  }
+  return spellAccess(kernel, access) + where + declaration + cause;
+}
+
+bool followsFromOverrun(const Kernel &kernel, const Fault &cause, const Fault &effect) {
+  if (!sameLaunch(cause, effect) || effect.object == kNone) {
+    return false;
+  }
+  const bool bothDynamic =
+      kernel.object(cause.object).dynamic && kernel.object(effect.object).dynamic;
+  if (cause.object != effect.object && !bothDynamic) {
+    return false;
+  }
+  if (const auto *overrun = effect.event<OutOfBounds>()) {
+    return kernel.leavesObject(overrun->access, effect.scenario());
+  }
+  if (const auto *race = effect.event<engine::Race>()) {
+    const bool takesPart = cause.instruction == race->earlier.instruction ||
+                           cause.instruction == race->later.instruction;
+    engine::Access byte = race->later;
+    byte.bytes = 1;
+    return kernel.leavesObject(byte, effect.scenario()) ||
+           (takesPart && straysWithinObject(kernel, cause));
+  }
+  // A store that goes astray leaves its cell unwritten.
+  return effect.event<engine::UninitializedRead>() != nullptr &&
+         (cause.event<OutOfBounds>()->access.kind == engine::Access::Kind::Write ||
+          kernel.onSameLine(cause.instruction, effect.instruction));
+}
+
+} // namespace smemlint::checks

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "checks/fault.h"
+
+#include <string>
+
+namespace smemlint::checks {
+
+/// Both threads change the cell with a plain read-modify-write.
+bool losesUpdate(const engine::Race &race);
+/// An asynchronous operation is still in flight, or is not fenced from an earlier store.
+bool isAsynchronous(const engine::Race &race);
+
+/// A fault at the later access that names both threads and notes the earlier access.
+Fault raceFault(const Kernel &kernel, const engine::Observation &observation,
+                const engine::Race &race, const std::string &missingOrder);
+
+bool betweenSameLines(const Kernel &kernel, const engine::Race &a, const engine::Race &b);
+/// Whether a barrier at this instruction lies between the two accesses.
+bool separates(const Kernel &kernel, uint32_t instruction, const engine::Race &race);
+/// Whether both faults are races, and one place lies between the accesses of each.
+bool oneBarrierFixes(const Kernel &kernel, const Fault &a, const Fault &b);
+/// Whether `effect` is a read that finds its cell unwritten because it ran ahead in a race.
+bool readsAheadOfRace(const Kernel &kernel, const Fault &cause, const Fault &effect);
+
+/// Says where `barrier`, such as `__syncthreads()`, belongs, and offers it at those places.
+void adviseBarrier(const Kernel &kernel, Fault &fault, uint32_t earlierSite, uint32_t laterSite,
+                   uint32_t loop, const std::string &barrier);
+/// The same for a race, or other advice where no barrier can come between its accesses.
+void adviseOnRace(const Kernel &kernel, Fault &fault, const std::string &barrier);
+
+} // namespace smemlint::checks

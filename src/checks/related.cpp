@@ -1,0 +1,47 @@
+#include "checks/related.h"
+
+#include "checks/fault.h"
+
+#include <algorithm>
+
+namespace smemlint::checks {
+namespace {
+
+bool namesLine(const Finding &finding, const SourceLocation &location) {
+  return sameLine(finding.location, location) ||
+         std::ranges::any_of(finding.related, [&](const RelatedPlace &place) {
+           return place.role != Role::Help && sameLine(place.location, location);
+         });
+}
+
+} // namespace
+
+void absorb(Finding &finding, const Finding &other) {
+  if (!namesLine(finding, other.location)) {
+    const bool sameKernel = other.kernel == finding.kernel;
+    finding.related.push_back(
+        {other.location,
+         (sameKernel ? "also here: " : "also in '" + other.kernel + "': ") + other.message,
+         Role::Access});
+  }
+  for (const RelatedPlace &place : other.related) {
+    if (place.role != Role::Help && !namesLine(finding, place.location)) {
+      finding.related.push_back(place);
+    }
+  }
+}
+
+void tidyRelated(Finding &finding) {
+  std::vector<RelatedPlace> kept;
+  for (RelatedPlace &place : finding.related) {
+    if (std::ranges::none_of(kept, [&](const RelatedPlace &other) {
+          return other.location == place.location && other.message == place.message;
+        })) {
+      kept.push_back(std::move(place));
+    }
+  }
+  std::ranges::stable_partition(kept, [](const auto &place) { return place.role != Role::Help; });
+  finding.related = std::move(kept);
+}
+
+} // namespace smemlint::checks

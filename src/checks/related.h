@@ -1,0 +1,13 @@
+#pragma once
+
+#include "smemlint/report/report.h"
+
+namespace smemlint::checks {
+
+/// Makes `other` part of `finding`: the lines that only it names become related places.
+void absorb(Finding &finding, const Finding &other);
+
+/// Drops repeated places, and puts the help last.
+void tidyRelated(Finding &finding);
+
+} // namespace smemlint::checks

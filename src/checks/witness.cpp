@@ -1,0 +1,162 @@
+#include "checks/witness.h"
+
+#include "checks/spelling.h"
+#include "smemlint/kernel/arithmetic.h"
+
+#include <algorithm>
+
+namespace smemlint::checks {
+namespace {
+
+using kernel::Type;
+using Scalar = Witness::Scalar;
+
+/// A kernel's parameters hold at most 32,764 bytes.
+constexpr uint64_t kMaxParameterBytes = 32764;
+constexpr unsigned kMaxAssumedArguments = 4;
+
+bool holdsFloats(const kernel::Program &program, uint32_t index) {
+  if (index == kNone) {
+    return false;
+  }
+  const Type &type = program.types[index];
+  if (type.kind == Type::Kind::Record) {
+    return !type.members.empty() && std::ranges::all_of(type.members, [&](const auto &member) {
+      return holdsFloats(program, member.type);
+    });
+  }
+  return type.kind == Type::Kind::Array ? holdsFloats(program, type.element)
+                                        : type.kind == Type::Kind::Float;
+}
+
+void listScalars(const kernel::Program &program, uint32_t index, Scalar place,
+                 std::vector<Scalar> &scalars) {
+  if (index == kNone) {
+    return;
+  }
+  const Type &type = program.types[index];
+  const auto listPart = [&](uint32_t part, const std::string &step, uint64_t offset) {
+    listScalars(program, part,
+                {place.name + step, place.parameter, static_cast<uint32_t>(place.offset + offset)},
+                scalars);
+  };
+  if (type.kind == Type::Kind::Record) {
+    for (const Type::Member &member : type.members) {
+      listPart(member.type, member.name.empty() ? "" : "." + member.name, member.offset);
+    }
+    return;
+  }
+  const uint64_t elementBytes = type.element == kNone ? 0 : program.types[type.element].bytes;
+  if (type.kind == Type::Kind::Array) {
+    const uint64_t bytes = elementBytes == 0 ? 0 : std::min(type.bytes, kMaxParameterBytes);
+    for (uint64_t offset = 0; offset < bytes; offset += elementBytes) {
+      listPart(type.element, "[" + std::to_string(offset / elementBytes) + "]", offset);
+    }
+    return;
+  }
+  place.bytes = type.bytes;
+  if (type.kind == Type::Kind::Float) {
+    place.kind = Scalar::Kind::Float;
+  } else if (type.kind == Type::Kind::Pointer) {
+    place.kind = Scalar::Kind::Pointer;
+    place.pointeeBytes = elementBytes;
+    place.pointsToFloats = holdsFloats(program, type.element);
+  }
+  scalars.push_back(std::move(place));
+}
+
+std::vector<Scalar> argumentsOf(const kernel::Program &program,
+                                const std::vector<engine::ArgumentValue> &values) {
+  std::vector<Scalar> scalars;
+  for (uint32_t parameter = 0; parameter < program.parameterCount; ++parameter) {
+    const kernel::Object &object = program.objects[parameter];
+    listScalars(program, object.type, {object.name, parameter}, scalars);
+  }
+  for (Scalar &scalar : scalars) {
+    for (const engine::ArgumentValue &value : values) {
+      // One load may cover several members of a struct.
+      if (value.parameter == scalar.parameter && value.offset <= scalar.offset &&
+          scalar.bytes != 0 && scalar.offset + scalar.bytes <= value.offset + value.bytes &&
+          value.bytes <= sizeof(value.bits)) {
+        scalar.bits =
+            value.bits >> (8 * (scalar.offset - value.offset)) & kernel::maskOf(8 * scalar.bytes);
+      }
+    }
+  }
+  return scalars;
+}
+
+/// "n = 96, rows = 3": the integer arguments that the engine chose because the launch does not.
+std::string spellChosenArguments(const launch::Launch &launch, const Witness &witness) {
+  std::string text;
+  unsigned count = 0;
+  for (const Scalar &scalar : witness.arguments) {
+    const bool given = std::ranges::any_of(launch.arguments, [&](const auto &argument) {
+      return argument.parameter == scalar.parameter && argument.offset == scalar.offset;
+    });
+    if (given || !scalar.bits || scalar.kind != Scalar::Kind::Integer || scalar.name.empty()) {
+      continue;
+    }
+    if (count++ == kMaxAssumedArguments) {
+      return text + ", ...";
+    }
+    text += (text.empty() ? "" : ", ") + scalar.name + " = " +
+            std::to_string(kernel::signExtend(*scalar.bits, 8 * scalar.bytes));
+  }
+  return text;
+}
+
+} // namespace
+
+Witness witnessOf(const Kernel &kernel, const Fault &fault) {
+  const launch::Scenario &scenario = fault.scenario();
+  return {.grid = scenario.grid,
+          .block = scenario.block,
+          .cluster = scenario.cluster,
+          .blockIndex = scenario.blockIndex,
+          .dynamicBytes = scenario.dynamicBytes.value_or(0),
+          .optIn = scenario.optInBytes.has_value(),
+          .mayNotEnd = fault.mayNotEnd,
+          .threads = fault.threads,
+          .byteOffset = fault.byteOffset,
+          .arguments = argumentsOf(kernel.program, fault.observation->arguments),
+          .unit = kernel.context.unit};
+}
+
+void noteLaunch(Fault &fault) {
+  const launch::Scenario &scenario = fault.scenario();
+  const launch::Launch &launch = *scenario.launch;
+  if (!fault.dependsOnLaunch) {
+    return;
+  }
+  if (launch.location != fault.finding.location) {
+    std::string message = "launched here";
+    if (!scenario.blockInferred) {
+      message += " with " + spellBlock(scenario.block);
+    }
+    if (!fault.observation->assumed && !scenario.assumption.empty()) {
+      message += ", for example with " + scenario.assumption;
+    }
+    fault.note(launch.location, message, Role::Launch);
+  }
+  for (const SourceLocation &caller : launch.callers) {
+    fault.note(caller, "the launch is reached through this call", Role::Launch);
+  }
+}
+
+std::string spellAssumption(const Fault &fault, const Witness &witness) {
+  if (!fault.dependsOnLaunch) {
+    return {};
+  }
+  const launch::Scenario &scenario = fault.scenario();
+  std::string text = scenario.assumption;
+  if (!fault.observation->assumed) {
+    const bool atLaunch = scenario.launch->location == fault.finding.location;
+    return atLaunch && !text.empty() ? " (for example with " + text + ")" : "";
+  }
+  const std::string chosen = spellChosenArguments(*scenario.launch, witness);
+  text += (text.empty() || chosen.empty() ? "" : ", ") + chosen;
+  return text.empty() ? " (for some inputs)" : " (assuming " + text + ")";
+}
+
+} // namespace smemlint::checks
