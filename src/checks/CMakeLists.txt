@@ -1,4 +1,6 @@
 smemlint_stage(checks smemlint_clang)
+# The stable algorithms of libstdc++ 12 call a function that it has itself deprecated.
+target_compile_options(smemlint_checks PRIVATE -Wno-deprecated-declarations)
 
 # Every folder under checks/ is a rule: its sources are compiled, and its page is embedded.
 set(rules_folder ${PROJECT_SOURCE_DIR}/checks)
