@@ -1,0 +1,38 @@
+#pragma once
+
+#include "confirm/evidence.h"
+#include "confirm/program.h"
+#include "confirm/verdict.h"
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+namespace smemlint::confirm {
+
+/// One run, and the symptoms that it is for.
+struct Step {
+  Tool tool = Tool::None;
+  Build build = Build::Optimized;
+  std::vector<Symptom::Kind> symptoms;
+  /// Only places a symptom that the step before saw on other lines.
+  bool followUp = false;
+};
+
+/// Runs to make, in order, until one shows its symptom.
+struct Experiment {
+  std::vector<Step> steps;
+  Placement placement = Placement::EveryAccess;
+  bool reproducer = true; ///< The program says when it has finished.
+};
+
+/// For a finding of this rule. It has no steps if no tool can see the fault. The rule `launch`
+/// stands for a launch with no finding, and takes any symptom on any line.
+Experiment experimentFor(std::string_view rule);
+
+using Runner = std::function<ProcessResult(Tool, Build)>;
+
+Verdict conduct(const Experiment &experiment, const std::vector<LineRange> &lines,
+                const Runner &run);
+
+} // namespace smemlint::confirm

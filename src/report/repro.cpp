@@ -1,0 +1,202 @@
+#include "smemlint/report/repro.h"
+
+#include "report/repro_program.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
+
+#include <filesystem>
+#include <set>
+
+namespace smemlint::report {
+namespace {
+
+namespace fs = std::filesystem;
+namespace json = llvm::json;
+
+std::string asUtf8(const std::string &text) {
+  return json::isUTF8(text) ? text : json::fixUTF8(text);
+}
+
+/// Spells paths so that the folder can move together with the sources.
+class Paths {
+public:
+  explicit Paths(fs::path folder) : folder_(std::move(folder)) {}
+
+  /// Relative to the folder, unless the two share nothing but the root. The file keeps its name,
+  /// even if it is a link.
+  [[nodiscard]] std::string spell(const fs::path &path) const {
+    std::error_code error;
+    const fs::path real = fs::weakly_canonical(path.parent_path(), error) / path.filename();
+    if (error || topFolder(real) != topFolder(folder_)) {
+      return path;
+    }
+    return real.lexically_relative(folder_);
+  }
+
+private:
+  static fs::path topFolder(const fs::path &path) {
+    const fs::path below = path.relative_path();
+    return below.empty() ? below : *below.begin();
+  }
+
+  fs::path folder_;
+};
+
+/// What a unit's flags mean for a reproducer. Macros go into its text, where no quoting is needed.
+struct Build {
+  std::vector<std::string> macros;
+  std::vector<std::string> files; ///< To include, in order.
+  std::vector<std::string> includeFolders;
+  std::string standard = "c++17";
+};
+
+std::string defineDirective(llvm::StringRef definition) {
+  const auto [name, value] = definition.split('=');
+  return ("#define " + name + " " + (definition.contains('=') ? value : "1")).str();
+}
+
+Build translateFlags(const UnitFlags &unit, const Paths &paths) {
+  Build build;
+  const auto resolve = [&](const std::string &path) { return fs::path(unit.directory) / path; };
+  for (size_t index = 0; index < unit.flags.size(); ++index) {
+    llvm::StringRef flag = unit.flags[index];
+    const auto value = [&] {
+      return flag.empty() && index + 1 < unit.flags.size() ? unit.flags[++index] : flag.str();
+    };
+    if (flag.consume_front("-I") || flag.consume_front("-isystem") ||
+        flag.consume_front("-iquote") || flag.consume_front("-idirafter")) {
+      build.includeFolders.push_back(paths.spell(resolve(value())));
+    } else if (flag.consume_front("-include")) {
+      const std::string name = value();
+      build.files.push_back(llvm::sys::fs::exists(resolve(name).string()) ? paths.spell(resolve(name)) : name);
+    } else if (flag.consume_front("-D")) {
+      build.macros.push_back(defineDirective(value()));
+    } else if (flag.consume_front("-U")) {
+      build.macros.push_back("#undef " + value());
+    } else if (flag.consume_front("-std=c++") || flag.consume_front("-std=gnu++")) {
+      build.standard = flag.starts_with("2") ? "c++20" : "c++17";
+    }
+  }
+  return build;
+}
+
+/// The lines on which a symptom counts as this finding's.
+json::Array linesOf(const Finding &finding, const Paths &paths) {
+  std::set<std::pair<std::string, unsigned>> lines{{finding.location.file, finding.location.line}};
+  for (const RelatedPlace &place : finding.related) {
+    if (place.role == RelatedPlace::Role::Access) {
+      lines.emplace(place.location.file, place.location.line);
+    }
+  }
+  json::Array places;
+  for (const auto &[file, line] : lines) {
+    if (line != 0) {
+      places.push_back(json::Object{{"file", asUtf8(paths.spell(file))}, {"line", line}});
+    }
+  }
+  return places;
+}
+
+llvm::Error writeFile(const fs::path &path, llvm::StringRef text) {
+  return llvm::writeToOutput(path.string(), [&](llvm::raw_ostream &out) {
+    out << text;
+    return llvm::Error::success();
+  });
+}
+
+class Writer {
+public:
+  Writer(const fs::path &folder, const std::map<std::string, UnitFlags> &units)
+      : folder_(folder), paths_(folder), units_(units) {}
+
+  llvm::Error write(const std::vector<Finding> &findings) {
+    for (const Finding &finding : findings) {
+      if (finding.rule == "stuck-loop" || (finding.witness && finding.witness->mayNotEnd)) {
+        endless_.insert(finding.kernel);
+      }
+    }
+    for (const Finding &finding : findings) {
+      if (llvm::Error error = add(finding)) {
+        return error;
+      }
+    }
+    if (llvm::Error error = writeFile(folder_ / kReproRuntimeName, reproRuntime())) {
+      return error;
+    }
+    const json::Value manifest = json::Object{{"version", 1}, {"reproducers", std::move(entries_)}};
+    return writeFile(folder_ / "reproducers.json", llvm::formatv("{0:2}\n", manifest).str());
+  }
+
+private:
+  [[nodiscard]] Build buildOf(const Witness &witness) const {
+    const auto unit = units_.find(witness.unit);
+    Build build = unit == units_.end() ? Build{} : translateFlags(unit->second, paths_);
+    build.files.push_back(paths_.spell(witness.unit));
+    return build;
+  }
+
+  /// Why a finding gets no program; null if it gets one.
+  [[nodiscard]] const char *obstacle(const Finding &finding) const {
+    if (endless_.contains(finding.kernel)) {
+      return "the kernel may never end, so it is not run";
+    }
+    if (!finding.witness) {
+      return "found in the source text alone, with no launch to replay";
+    }
+    const auto unspellable = [](llvm::StringRef path) { return path.find_first_of("\"\r\n") != path.npos; };
+    if (llvm::any_of(buildOf(*finding.witness).files, unspellable)) {
+      return "#include cannot name a path with a quote or a line break";
+    }
+    return nullptr;
+  }
+
+  llvm::Error add(const Finding &finding) {
+    std::error_code ignored;
+    entries_.push_back(json::Object{{"rule", finding.rule},
+                                    {"file", asUtf8(fs::proximate(finding.location.file, ignored))},
+                                    {"line", finding.location.line},
+                                    {"kernel", asUtf8(finding.kernel)},
+                                    {"fingerprint", finding.fingerprint}});
+    json::Object &entry = *entries_.back().getAsObject();
+    if (const char *reason = obstacle(finding)) {
+      entry["reason"] = reason;
+      return llvm::Error::success();
+    }
+    const Build build = buildOf(*finding.witness);
+    const std::string name = llvm::formatv("{0,0+3}-{1}.cu", entries_.size(), finding.rule);
+    entry["program"] = name;
+    entry["standard"] = build.standard;
+    entry["includes"] = json::Array(llvm::map_range(build.includeFolders, asUtf8));
+    entry["lines"] = linesOf(finding, paths_);
+
+    std::vector<std::string> directives = build.macros;
+    for (const std::string &file : build.files) {
+      directives.push_back("#include \"" + file + "\"");
+    }
+    return writeFile(folder_ / name, reproProgram(finding, directives));
+  }
+
+  fs::path folder_;
+  Paths paths_;
+  const std::map<std::string, UnitFlags> &units_;
+  std::set<std::string> endless_; ///< Kernels that a run may never leave.
+  json::Array entries_;
+};
+
+} // namespace
+
+llvm::Error writeReproducers(const std::string &folder, const std::vector<Finding> &findings,
+                             const std::map<std::string, UnitFlags> &units) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  const fs::path real = error ? fs::path() : fs::canonical(folder, error);
+  if (error) {
+    return llvm::createStringError("cannot create " + folder + ": " + error.message());
+  }
+  return Writer(real, units).write(findings);
+}
+
+} // namespace smemlint::report
