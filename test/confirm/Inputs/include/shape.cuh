@@ -1,0 +1,5 @@
+struct Shape {
+  char layout;
+  int width;
+  const float *bias;
+};
