@@ -1,5 +1,6 @@
 #include "analysis/unit_result.h"
 #include "smemlint/checks/checks.h"
+#include "smemlint/checks/launches.h"
 #include "smemlint/engine/explore.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -89,6 +90,10 @@ UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed) {
   piece.report.findings = checks::checkKernel(context, exploration.observations);
   std::erase_if(piece.report.findings,
                 [&](const Finding &finding) { return !job.checks.contains(finding.rule); });
+  if (job.checks.contains(checks::kLaunchRule)) {
+    llvm::append_range(piece.report.findings,
+                       checks::listLaunches(context, exploration.observations));
+  }
   stopwatch.lap("checks", report.name);
 
   piece.report.kernels.push_back(std::move(report));

@@ -106,6 +106,13 @@ std::string spellChosenArguments(const launch::Launch &launch, const Witness &wi
   return text;
 }
 
+/// One such event makes every run of the kernel unsafe, even if its rule is turned off.
+bool mayHang(const engine::Observation &observation) {
+  const auto *divergence = std::get_if<engine::Divergence>(&observation.event);
+  return std::holds_alternative<engine::StuckLoop>(observation.event) ||
+         (divergence != nullptr && divergence->kind != engine::Divergence::Kind::Skipped);
+}
+
 } // namespace
 
 Witness witnessOf(const Kernel &kernel, const Fault &fault) {
@@ -116,7 +123,7 @@ Witness witnessOf(const Kernel &kernel, const Fault &fault) {
           .blockIndex = scenario.blockIndex,
           .dynamicBytes = scenario.dynamicBytes.value_or(0),
           .optIn = scenario.optInBytes.has_value(),
-          .mayNotEnd = fault.mayNotEnd,
+          .mayNotEnd = fault.mayNotEnd || std::ranges::any_of(kernel.observations, mayHang),
           .threads = fault.threads,
           .byteOffset = fault.byteOffset,
           .arguments = argumentsOf(kernel.program, fault.observation->arguments),

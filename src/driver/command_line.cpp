@@ -106,6 +106,9 @@ llvm::Expected<Options> parseCommandLine(int argc, char **argv) {
     }
   }
   options.inputs.extraFlags.assign(argv + optind, argv + argc);
+  if (options.reproLaunches && options.reproFolder.empty()) {
+    return llvm::createStringError("--repro-launches needs --emit-repro");
+  }
   return options;
 }
 

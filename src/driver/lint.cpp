@@ -1,7 +1,9 @@
 #include "driver/lint.h"
 
 #include "driver/console.h"
+#include "driver/reproducers.h"
 #include "smemlint/checks/checks.h"
+#include "smemlint/checks/launches.h"
 #include "smemlint/report/formats.h"
 
 #include <llvm/ADT/SmallString.h>
@@ -31,6 +33,9 @@ llvm::Expected<std::vector<Job>> planJobs(const Options &options) {
   }
   if (common.checks.empty()) {
     return llvm::createStringError("--checks leaves no rule on");
+  }
+  if (options.reproLaunches) {
+    common.checks.emplace(checks::kLaunchRule);
   }
   std::vector<frontend::CompileCommand> commands;
   if (llvm::Error error = frontend::resolveInputs(options.inputs).moveInto(commands)) {
@@ -100,6 +105,7 @@ llvm::Expected<ExitStatus> lint(const Options &options) {
   }
   Analysis analysis = analyseWithProgress(*jobs, runOptions(options));
   Report &report = analysis.report;
+  const std::vector<Finding> launches = takeLaunches(report);
   for (const std::string &notice : analysis.notices) {
     say("note", notice);
   }
@@ -110,6 +116,12 @@ llvm::Expected<ExitStatus> lint(const Options &options) {
   (options.format == "text" ? llvm::outs() : llvm::errs()) << analysis.launches;
   if (llvm::Error error = print(render(report, options))) {
     return error;
+  }
+  if (!options.reproFolder.empty()) {
+    if (llvm::Error error =
+            emitReproducers(options.reproFolder, *jobs, report.findings, launches)) {
+      return error;
+    }
   }
   if (const std::string reason = shortfall(report, options); !reason.empty()) {
     say("incomplete", reason);

@@ -74,6 +74,10 @@ constexpr Option kOptions[] = {
      set<&Options::allowSkipped>},
     {"fail-on-partial", 0, nullptr, "count partly checked kernels as skipped",
      set<&Options::failOnPartial>},
+    {"emit-repro", 0, "DIR", "write a program for each finding, for smemlint-confirm to run",
+     set<&Options::reproFolder>},
+    {"repro-launches", 0, nullptr, "with --emit-repro, also write one for every launch",
+     set<&Options::reproLaunches>},
 
     {"jobs", 'j', "N", "analyse N files at once (default: all cores)",
      setNumber<&Options::run, &RunOptions::parallelism>},

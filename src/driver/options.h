@@ -31,6 +31,8 @@ struct Options {
   std::string sourceRoot;
   bool allowSkipped = false;
   bool failOnPartial = false;
+  std::string reproFolder;
+  bool reproLaunches = false;
 
   RunOptions run;
   bool noCache = false;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "smemlint/checks/checks.h"
+
+namespace smemlint::checks {
+
+/// Not a rule. Among a job's checks it asks for listLaunches, and it names that function's results.
+inline constexpr std::string_view kLaunchRule = "launch";
+
+/// For each launch of a kernel, a note whose witness is the launch's first scenario.
+std::vector<Finding> listLaunches(const KernelContext &context,
+                                  const std::vector<engine::Observation> &observations);
+
+} // namespace smemlint::checks
