@@ -67,7 +67,7 @@ StaticUse staticUse(const kernel::Program &program) {
 
 /// Only architecture-specific targets, such as sm_90a, allow static arrays above the default.
 uint64_t staticLimitOf(const std::string &architecture) {
-  const bool specific = architecture.ends_with('a') || architecture.ends_with('f');
+  const bool specific = architecture.ends_with('a');
   return specific ? limitOf(architecture).value_or(UINT64_MAX) : kDefaultLimit;
 }
 

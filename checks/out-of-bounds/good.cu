@@ -1,0 +1,20 @@
+// Reverses a block's values.
+
+__global__ void reverse(int *out) {
+  __shared__ int tile[512];
+  tile[threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  out[threadIdx.x] = tile[blockDim.x - 1 - threadIdx.x];
+}
+
+int main() {
+  int *device = nullptr;
+  static int result[512];
+  if (cudaMalloc(&device, sizeof(result)) != cudaSuccess) return 2;
+  reverse<<<1, 512>>>(device);
+  if (cudaGetLastError() != cudaSuccess) return 2;
+  if (cudaMemcpy(result, device, sizeof(result), cudaMemcpyDeviceToHost) != cudaSuccess) return 2;
+  for (int i = 0; i < 512; ++i)
+    if (result[i] != 511 - i) return 1;
+  return 0;
+}
