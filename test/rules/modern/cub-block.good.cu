@@ -1,0 +1,36 @@
+// CUB's block load, sort, scan and reduce share one storage, with a barrier between each two.
+#include "harness.cuh"
+#include <cub/block/block_load.cuh>
+#include <cub/block/block_radix_sort.cuh>
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
+
+__global__ void sumAll(const int *in, int *out) {
+  using Load = cub::BlockLoad<int, 64, 2, cub::BLOCK_LOAD_WARP_TRANSPOSE>;
+  using Sort = cub::BlockRadixSort<int, 64, 2>;
+  using Scan = cub::BlockScan<int, 64>;
+  using Reduce = cub::BlockReduce<int, 64>;
+  __shared__ union {
+    Load::TempStorage load;
+    Sort::TempStorage sort;
+    Scan::TempStorage scan;
+    Reduce::TempStorage reduce;
+  } storage;
+  int items[2], before[2], total;
+  Load(storage.load).Load(in, items);
+  __syncthreads();
+  Sort(storage.sort).Sort(items, 0, 8);
+  __syncthreads();
+  Scan(storage.scan).ExclusiveSum(items, before, total);
+  __syncthreads();
+  const int sum = Reduce(storage.reduce).Sum(items);
+  if (threadIdx.x == 0) out[0] = sum + total + before[0];
+}
+
+int main() {
+  int *out = deviceOutput();
+  sumAll<<<1, 64>>>(deviceInput(), out);
+  int sum = 0;
+  for (int i = 0; i < 128; ++i) sum += input(i);
+  return verify(out, 1, [=](int) { return 2 * sum; });
+}

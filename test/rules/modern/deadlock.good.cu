@@ -1,0 +1,16 @@
+// A named barrier counts exactly the two warps that use it.
+#include "harness.cuh"
+
+__global__ void swapWarps(const int *in, int *out) {
+  __shared__ int tile[64];
+  if (threadIdx.x >= 64) return;
+  tile[threadIdx.x] = in[threadIdx.x];
+  asm volatile("barrier.sync %0, 64;" ::"r"(1) : "memory");
+  out[threadIdx.x] = tile[threadIdx.x ^ 32];
+}
+
+int main() {
+  int *out = deviceOutput();
+  swapWarps<<<1, 128>>>(deviceInput(), out);
+  return verify(out, 64, [](int i) { return input(i ^ 32); });
+}

@@ -1,0 +1,16 @@
+// A warp reads the matrix that the other warp stores with stmatrix, with no barrier.
+#include "harness.cuh"
+
+__global__ void swapWarps(const int *in, int *out) {
+  __shared__ __align__(16) int rows[2][8][4];
+  const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+  asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};"  // expect: shared-race
+               ::"r"(sharedAddress(rows[warp][lane % 8])), "r"(in[threadIdx.x]) : "memory");
+  out[threadIdx.x] = rows[warp ^ 1][lane / 4][lane % 4];  // expect: shared-race
+}
+
+int main() {
+  int *out = deviceOutput();
+  swapWarps<<<1, 64>>>(deviceInput(), out);
+  return verify(out, 64, [](int i) { return input(i ^ 32); });
+}
