@@ -3,6 +3,7 @@
 #include "kernel/calls.h"
 #include "kernel/copies.h"
 #include "kernel/inliner.h"
+#include "kernel/intrinsics/expand.h"
 #include "kernel/passes.h"
 #include "kernel/translate.h"
 #include "smemlint/kernel/print.h"
@@ -78,6 +79,7 @@ LoweredKernel lowerKernel(llvm::Function *kernel, SourceIndex &sources, Inliner 
     return {std::nullopt, std::string("it has control flow that is not supported (") +
                               exit->getOpcodeName() + ")"};
   }
+  turnExitsIntoReturns(*kernel);
   summariseRemainingCalls(*kernel);
   if (copyWrittenParameters(*kernel)) {
     simplify(*kernel);

@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/xxhash.h>
 
 namespace smemlint::kernel {
@@ -22,10 +23,6 @@ void replaceByOp(llvm::CallInst &call, const OpCall &op) {
   call.eraseFromParent();
 }
 
-void replaceByOpaque(llvm::CallInst &call) {
-  replaceByOp(call, {Op::Opaque, llvm::xxh3_64bits(call.getCalledFunction()->getName())});
-}
-
 void expandIntrinsic(ptx::Translator &translator, llvm::CallInst &call) {
   llvm::StringRef name = llvm::Intrinsic::getBaseName(call.getIntrinsicID());
   if (!name.consume_front("llvm.nvvm.") || name == "exit") {
@@ -36,7 +33,7 @@ void expandIntrinsic(ptx::Translator &translator, llvm::CallInst &call) {
     return;
   }
   if (call.doesNotAccessMemory() && !call.getType()->isVoidTy()) {
-    replaceByOpaque(call);
+    replaceByOp(call, {Op::Opaque, llvm::xxh3_64bits(call.getCalledFunction()->getName())});
   } else {
     replaceByOp(call, {Op::UnknownCall, 0,
                        static_cast<uint16_t>(ptx::maySynchronise(name) ? kMaySync : 0), 1,
@@ -45,7 +42,7 @@ void expandIntrinsic(ptx::Translator &translator, llvm::CallInst &call) {
 }
 
 /// The generic intrinsic for one of libdevice's float functions, where sizes may depend on it.
-bool replaceByFloatIntrinsic(llvm::CallInst &call, llvm::StringRef name) {
+void useFloatIntrinsic(llvm::CallInst &call, llvm::StringRef name) {
   namespace intrinsic = llvm::Intrinsic;
   name.consume_front("fast_");
   if (call.getType()->isFloatTy()) {
@@ -68,24 +65,16 @@ bool replaceByFloatIntrinsic(llvm::CallInst &call, llvm::StringRef name) {
                       .Default(intrinsic::not_intrinsic);
   if (id == intrinsic::not_intrinsic || !call.getType()->isFloatingPointTy() ||
       intrinsic::getType(call.getContext(), id, {call.getType()}) != call.getFunctionType()) {
-    return false;
+    return;
   }
   call.setCalledFunction(intrinsic::getOrInsertDeclaration(call.getModule(), id, {call.getType()}));
-  return true;
 }
 
 void expandLibraryCall(ptx::Translator &translator, llvm::CallInst &call) {
   llvm::StringRef name = call.getCalledFunction()->getName();
   const std::string text = ptxForLibraryCall(shapeOf(call, name));
-  if ((!text.empty() && translator.replaceCall(call, text)) || !name.consume_front("__nv_") ||
-      replaceByFloatIntrinsic(call, name)) {
-    return;
-  }
-  const auto isNumber = [](llvm::Type *type) {
-    return type->isIntegerTy() || type->isFloatingPointTy();
-  };
-  if (isNumber(call.getType()) && llvm::all_of(call.getFunctionType()->params(), isNumber)) {
-    replaceByOpaque(call);
+  if ((text.empty() || !translator.replaceCall(call, text)) && name.consume_front("__nv_")) {
+    useFloatIntrinsic(call, name);
   }
 }
 
@@ -107,6 +96,21 @@ void expandGpuOperations(llvm::Function &function) {
       expandIntrinsic(translator, *call);
     } else if (callee != nullptr && callee->isDeclaration()) {
       expandLibraryCall(translator, *call);
+    }
+  }
+}
+
+void turnExitsIntoReturns(llvm::Function &kernel) {
+  for (llvm::BasicBlock &block : kernel) {
+    const auto exit = llvm::find_if(block, [](const llvm::Instruction &instruction) {
+      const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      return call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::nvvm_exit;
+    });
+    if (exit != block.end() && llvm::isa<llvm::UnreachableInst>(block.getTerminator())) {
+      llvm::IRBuilder<> ir(&*exit);
+      emitOp(ir, {Op::KernelReturn}, ir.getVoidTy(), {});
+      ir.CreateRetVoid();
+      block.erase(exit, block.end());
     }
   }
 }

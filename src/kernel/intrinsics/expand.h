@@ -11,4 +11,7 @@ namespace smemlint::kernel {
 /// only become a return once it is inlined into a kernel.
 void expandGpuOperations(llvm::Function &function);
 
+/// Call this once everything is inlined into `kernel`.
+void turnExitsIntoReturns(llvm::Function &kernel);
+
 } // namespace smemlint::kernel

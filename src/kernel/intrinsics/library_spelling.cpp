@@ -48,9 +48,6 @@ const llvm::StringMap<StringRef> &spellings() {
       {"fast_fdividef", "div.f32 r0, $0, $1"},
       {"fmaf", "fma.f32 r0, $0, $1, $2"},
       {"fma", "fma.f64 r0, $0, $1, $2"},
-      {"sincosf", ".reg .f32 t; sin.f32 t, $0; st.f32 $1, t; cos.f32 t, $0; st.f32 $2, t"},
-      {"fast_sincosf", ".reg .f32 t; sin.f32 t, $0; st.f32 $1, t; cos.f32 t, $0; st.f32 $2, t"},
-      {"sincos", ".reg .f64 t; sin.f64 t, $0; st.f64 $1, t; cos.f64 t, $0; st.f64 $2, t"},
 
       {"isShared_impl", "isspacep.shared r0, $0"},
       {"isClusterShared_impl", "isspacep.shared::cluster r0, $0"},

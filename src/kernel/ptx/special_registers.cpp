@@ -1,12 +1,17 @@
 #include "kernel/ptx/emitter.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
 #include <llvm/Support/xxhash.h>
 
 namespace smemlint::kernel::ptx {
 namespace {
 
 using enum SpecialRegister;
+
+constexpr llvm::StringLiteral kReservedSharedName = "reserved shared memory";
+constexpr uint64_t kReservedBytes = 288;
 
 Value *along(Emitter &e, SpecialRegister x, size_t axis) {
   return e.special(static_cast<SpecialRegister>(static_cast<size_t>(x) + axis));
@@ -49,6 +54,18 @@ Value *readClusterSize(Emitter &e) {
   return e.ir.CreateMul(size, e.special(ClusterDimZ));
 }
 
+/// The driver sets this aside for cooperative groups, whose tiles of several warps meet in it.
+Value *reservedSharedMemory(Emitter &e) {
+  llvm::Module &module = *e.ir.GetInsertBlock()->getModule();
+  return module.getOrInsertGlobal(kReservedSharedName, nullptr, [&] {
+    auto *type = llvm::ArrayType::get(e.ir.getInt64Ty(), kReservedBytes / 8);
+    return new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::InternalLinkage,
+                                    llvm::UndefValue::get(type), kReservedSharedName, nullptr,
+                                    llvm::GlobalValue::NotThreadLocal,
+                                    llvm::NVPTXAS::ADDRESS_SPACE_SHARED);
+  });
+}
+
 bool startsWithAny(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> prefixes) {
   return llvm::any_of(prefixes, [&](llvm::StringRef prefix) { return name.starts_with(prefix); });
 }
@@ -67,6 +84,9 @@ Value *readSpecialRegister(Emitter &e, llvm::StringRef name) {
   }
   if (name.consume_front("lanemask_")) {
     return readLaneMask(e, name);
+  }
+  if (name == "reserved_smem_offset_1") {
+    return reservedSharedMemory(e);
   }
   if (name == "cluster_nctarank") {
     return readClusterSize(e);
