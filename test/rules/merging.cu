@@ -1,0 +1,93 @@
+// One fault is one finding, its consequences are silent, and unrelated faults are all reported.
+
+__global__ void oneBarrierForTwoArrays(float *data) {
+  __shared__ float left[64], right[64];
+  left[threadIdx.x] = data[threadIdx.x];       // expect-related
+  right[threadIdx.x] = data[64 + threadIdx.x]; // expect-related
+  float sum = left[63 - threadIdx.x];          // expect: shared-race
+  sum += right[threadIdx.x ^ 1];               // expect-related
+  data[threadIdx.x] = sum;
+}
+
+__global__ void twoBarriersForTwoArrays(float *data) {
+  __shared__ float left[64], right[64];
+  left[threadIdx.x] = data[threadIdx.x];
+  right[threadIdx.x] = left[63 - threadIdx.x]; // expect: shared-race
+  data[threadIdx.x] = right[63 - threadIdx.x]; // expect: shared-race
+}
+
+__global__ void twoRacesOnOneArray(float *data) {
+  __shared__ float cells[64];
+  cells[threadIdx.x] = data[threadIdx.x];
+  const float first = cells[63 - threadIdx.x]; // expect: shared-race
+  __syncthreads();
+  cells[threadIdx.x] = first;                  // expect-related
+  data[threadIdx.x] = cells[63 - threadIdx.x]; // expect-related
+}
+
+__global__ void raceThenLockstep(int *data) {
+  __shared__ volatile int sums[64];
+  sums[threadIdx.x] = data[threadIdx.x];
+  if (threadIdx.x < 32) {
+    sums[threadIdx.x] += sums[threadIdx.x + 32]; // expect: shared-race
+    data[threadIdx.x] = sums[threadIdx.x ^ 1];   // expect: warp-race
+  }
+}
+
+__global__ void overrunBesideRace(int *data) {
+  __shared__ int cells[64];
+  cells[threadIdx.x] = data[threadIdx.x];
+  const int first = cells[63 - threadIdx.x]; // expect: shared-race
+  __syncthreads();
+  data[threadIdx.x] = first + cells[threadIdx.x + 1]; // expect: out-of-bounds
+}
+
+__global__ void overrunCausesRace(int *data) {
+  __shared__ int tile[9][8];
+  tile[threadIdx.y][threadIdx.x] = data[threadIdx.y * 16 + threadIdx.x]; // expect: out-of-bounds
+  __syncthreads();
+  *data = tile[0][0];
+}
+
+__global__ void divergenceCausesRace(int *data) {
+  __shared__ int cells[64];
+  cells[threadIdx.x] = data[threadIdx.x];
+  if (threadIdx.x < 32) __syncthreads(); // expect: divergent-barrier
+  data[threadIdx.x] = cells[63 - threadIdx.x];
+}
+
+__global__ void raceBeforeDivergence(int *data) {
+  __shared__ int cells[64];
+  cells[threadIdx.x] = data[threadIdx.x];
+  data[threadIdx.x] = cells[63 - threadIdx.x]; // expect: shared-race
+  if (threadIdx.x < 32) __syncthreads();       // expect: divergent-barrier
+}
+
+__global__ void lostUpdateThenRacyRead(int *data) {
+  __shared__ int count;
+  if (threadIdx.x == 0) count = 0;
+  __syncthreads();
+  ++count;                   // expect: missing-atomic
+  data[threadIdx.x] = count; // expect: shared-race
+}
+
+__global__ void shortInTwoLaunches(int *data) {
+  extern __shared__ int cells[];
+  cells[threadIdx.x] = data[threadIdx.x];
+  __syncthreads();
+  data[threadIdx.x] = cells[blockDim.x - 1 - threadIdx.x];
+}
+
+void launch(float *f, int *i) {
+  oneBarrierForTwoArrays<<<1, 64>>>(f);
+  twoBarriersForTwoArrays<<<1, 64>>>(f);
+  twoRacesOnOneArray<<<1, 64>>>(f);
+  raceThenLockstep<<<1, 64>>>(i);
+  overrunBesideRace<<<1, 64>>>(i);
+  overrunCausesRace<<<1, dim3(16, 8)>>>(i);
+  divergenceCausesRace<<<1, 64>>>(i);
+  raceBeforeDivergence<<<1, 64>>>(i);
+  lostUpdateThenRacyRead<<<1, 64>>>(i);
+  shortInTwoLaunches<<<1, 128, 128>>>(i); // expect: dynamic-size-too-small
+  shortInTwoLaunches<<<1, 64, 64>>>(i);   // expect-related
+}
