@@ -1,6 +1,9 @@
 #include "checks/check.h"
 #include "checks/races.h"
+#include "checks/source_text.h"
 #include "checks/spelling.h"
+
+#include <algorithm>
 
 namespace smemlint::checks::async_copy_race {
 namespace {
@@ -75,9 +78,44 @@ std::string remedy(const Kernel &kernel, const engine::Race &race) {
   }
 }
 
+/// Where a wait for a `cp.async` belongs: before the last barrier between the copy and the access,
+/// or before the access if the thread that copies makes it.
+std::optional<uint32_t> placeToWait(const Kernel &kernel, const engine::Race &race) {
+  if (race.earlier.thread.index == race.later.thread.index) {
+    return race.later.instruction;
+  }
+  for (uint32_t index = race.later.instruction; index-- > 0 && separates(kernel, index, race);) {
+    if (kernel.program.instructions[index].op == Op::Barrier) {
+      return index;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Offers to wait for all of a thread's copies. That would stall a pipeline of several stages, so
+/// it is offered only in a kernel that never waits.
+void offerWait(const Kernel &kernel, const engine::Race &race, Fault &fault) {
+  const auto &instructions = kernel.program.instructions;
+  const bool waits = std::ranges::any_of(instructions, [](const kernel::Instruction &instruction) {
+    return instruction.op == Op::WaitGroup || instruction.op == Op::AsyncArrive;
+  });
+  const std::optional<uint32_t> place = placeToWait(kernel, race);
+  if (waits || !place || instructions[race.earlier.instruction].op != Op::AsyncCopy) {
+    return;
+  }
+  const SourceText &source = kernel.source(kernel.placeOf(*place).file);
+  if (const std::optional<size_t> token = source.tokenAt(kernel.placeOf(*place))) {
+    for (const size_t start : source.enclosingStatements(*token)) {
+      fault.finding.fixes.push_back({"add __pipeline_wait_prior(0)",
+                                     {source.insertBefore(start, "__pipeline_wait_prior(0);")}});
+    }
+  }
+}
+
 void advise(const Kernel &kernel, Fault &fault) {
   const engine::Race &race = *fault.event<engine::Race>();
   fault.help({}, remedy(kernel, race));
+  offerWait(kernel, race, fault);
 }
 
 } // namespace

@@ -86,7 +86,7 @@ UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed) {
   const frontend::CompileCommand &command = job.request.command;
   const checks::KernelContext context{
       program, command.file, command.architecture,
-      [&](std::string_view rule) { return job.checks.contains(rule); }};
+      [&](std::string_view rule) { return job.checks.contains(rule); }, &job.request.buffers};
   piece.report.findings = checks::checkKernel(context, exploration.observations);
   std::erase_if(piece.report.findings,
                 [&](const Finding &finding) { return !job.checks.contains(finding.rule); });
