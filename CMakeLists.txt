@@ -6,6 +6,7 @@ option(SMEMLINT_CONFIRM_ONLY "Build only smemlint-confirm, which needs no LLVM" 
 option(SMEMLINT_TESTS "Build the tests" ON)
 
 include(cmake/Settings.cmake)
+include(cmake/Sanitizers.cmake)
 
 if(SMEMLINT_CONFIRM_ONLY)
   add_subdirectory(src/confirm)
@@ -22,3 +23,5 @@ if(SMEMLINT_TESTS AND NOT SMEMLINT_CONFIRM_ONLY)
   enable_testing()
   add_subdirectory(test)
 endif()
+
+include(cmake/Packaging.cmake)

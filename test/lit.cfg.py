@@ -5,6 +5,7 @@ Run some of them with `build/bin/smemlint-lit test/cli`.
 
 import os
 import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,9 @@ for name in ("HOME", "CUDA_PATH", "CUDA_HOME", "CONDA_PREFIX", "ASAN_OPTIONS", "
 
 config.substitutions.append(("%root", str(tests.parent)))
 config.substitutions.append(("%build", str(build)))
+config.substitutions.append(("%python", sys.executable))
+# `%status N COMMAND` succeeds if the command exits with N.
+config.substitutions.append(("%status", str(tests / "cli" / "Inputs" / "status")))
 
 # For `REQUIRES: nvcc` and the like.
 for program in ("nvcc", "nvim", "git", "meson", "bear", "actionlint", "jsonschema", "dpkg-deb"):
