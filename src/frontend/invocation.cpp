@@ -20,10 +20,9 @@ void addDevicePass(Arguments &arguments, const std::string &architecture) {
                    {"-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + architecture,
                     "-nocudalib", "-nocudainc", "--cuda-path=" + kBuiltinFolder.str(),
                     "--cuda-feature=+ptx88", "-fuse-cuid=none", "-O1", "-fno-finite-loops",
-                    "-fno-strict-return", "-fno-strict-aliasing", "-include", kPrelude.str()});
-  for (const char *option :
-       {"-target-sdk-version=12.9", "-disable-llvm-passes", "-debug-info-kind=limited",
-        "-disable-lifetime-markers", "-fsanitize=array-bounds", "-fsanitize-trap=array-bounds"}) {
+                    "-fno-strict-return", "-include", kPrelude.str()});
+  for (const char *option : {"-target-sdk-version=12.9", "-disable-llvm-passes",
+                             "-debug-info-kind=limited", "-disable-lifetime-markers"}) {
     arguments.insert(arguments.end(), {"-Xclang", option});
   }
 }

@@ -1,5 +1,6 @@
 #include "kernel/annotate.h"
 
+#include "kernel/alignment.h"
 #include "kernel/markers.h"
 #include "kernel/op_call.h"
 #include "kernel/sites.h"
@@ -8,14 +9,11 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 
 namespace smemlint::kernel {
 namespace {
 
 using namespace llvm;
-
-constexpr uint64_t kWidestAccess = 16;
 
 void dropAssumptions(llvm::Instruction &instruction) {
   instruction.dropDbgRecords();
@@ -27,10 +25,12 @@ void dropAssumptions(llvm::Instruction &instruction) {
 }
 
 /// Sanitizer checks continue on their first successor.
-void dropSanitizerCheck(BranchInst &branch) {
-  if (branch.isConditional() && branch.hasMetadata(LLVMContext::MD_nosanitize) &&
-      isa<UnreachableInst>(branch.getSuccessor(1)->getTerminator())) {
-    branch.setCondition(ConstantInt::getTrue(branch.getContext()));
+void dropSanitizerCheck(llvm::Instruction &instruction) {
+  auto *branch = dyn_cast<BranchInst>(&instruction);
+  if (branch != nullptr && branch->isConditional() &&
+      branch->hasMetadata(LLVMContext::MD_nosanitize) &&
+      isa<UnreachableInst>(branch->getSuccessor(1)->getTerminator())) {
+    branch->setCondition(ConstantInt::getTrue(branch->getContext()));
   }
 }
 
@@ -152,72 +152,16 @@ void markReturns(Function &kernel, SourceIndex &sources) {
   }
 }
 
-/// The most that an access of `bytes` can need.
-Align naturalAlignment(uint64_t bytes) { return commonAlignment(Align(kWidestAccess), bytes); }
-
-/// For `*(T *)&variable[i]` Clang trusts the variable's alignment, whereas nvcc trusts T's.
-const GlobalVariable *variableBehind(const Value *pointer) {
-  while (const auto *step = dyn_cast<GEPOperator>(pointer)) {
-    const auto *record = dyn_cast<StructType>(step->getSourceElementType());
-    if (record != nullptr && record->isPacked()) {
-      return nullptr;
+/// Clang places an assignment at its operator. A reader looks for `tile[i]`, where it begins.
+void placeAtItsAddress(llvm::Instruction &access) {
+  const Value *pointer = getLoadStorePointerOperand(&access);
+  while (const auto *step = dyn_cast_or_null<GetElementPtrInst>(pointer)) {
+    const DebugLoc &here = access.getDebugLoc();
+    const DebugLoc &there = step->getDebugLoc();
+    if (here && there && there.getLine() == here.getLine() && there.getCol() < here.getCol()) {
+      access.setDebugLoc(there);
     }
     pointer = step->getPointerOperand();
-  }
-  return dyn_cast<GlobalVariable>(pointer->stripPointerCasts());
-}
-
-template <typename Access> void alignAsItsType(Access &access) {
-  llvm::Type *type = getLoadStoreType(&access);
-  if (type->isAggregateType()) {
-    return;
-  }
-  const Align natural = naturalAlignment(access.getDataLayout().getTypeStoreSize(type));
-  const bool declared = variableBehind(access.getPointerOperand()) != nullptr;
-  access.setAlignment(declared ? natural : std::min(natural, access.getAlign()));
-}
-
-bool isReinterpretedVariable(const Value *pointer, uint64_t bytes, const DataLayout &layout) {
-  const GlobalVariable *variable = variableBehind(pointer);
-  if (variable == nullptr) {
-    return false;
-  }
-  const auto *step = dyn_cast<GEPOperator>(pointer);
-  llvm::Type *type = step != nullptr ? step->getResultElementType() : variable->getValueType();
-  while (type->isArrayTy()) {
-    type = type->getArrayElementType();
-  }
-  return layout.getTypeAllocSize(type) < bytes;
-}
-
-/// The copy of a struct does not name its type, but one of its two sides may show the alignment.
-void alignAsItsType(MemTransferInst &copy) {
-  const auto *length = dyn_cast<ConstantInt>(copy.getLength());
-  if (length == nullptr) {
-    return;
-  }
-  const uint64_t bytes = length->getZExtValue();
-  const Align destination = std::min(copy.getDestAlign().valueOrOne(), naturalAlignment(bytes));
-  const Align source = std::min(copy.getSourceAlign().valueOrOne(), naturalAlignment(bytes));
-  const auto needed = [&](const Value *side, Align own) {
-    const bool borrow = copy.hasMetadata(LLVMContext::MD_tbaa_struct) &&
-                        isReinterpretedVariable(side, bytes, copy.getDataLayout());
-    return borrow ? std::max(destination, source) : own;
-  };
-  copy.setDestAlignment(needed(copy.getRawDest(), destination));
-  copy.setSourceAlignment(needed(copy.getRawSource(), source));
-}
-
-void restate(llvm::Instruction &instruction) {
-  dropAssumptions(instruction);
-  if (auto *load = dyn_cast<LoadInst>(&instruction)) {
-    alignAsItsType(*load);
-  } else if (auto *store = dyn_cast<StoreInst>(&instruction)) {
-    alignAsItsType(*store);
-  } else if (auto *copy = dyn_cast<MemCpyInst>(&instruction)) {
-    alignAsItsType(*cast<MemTransferInst>(copy));
-  } else if (auto *branch = dyn_cast<BranchInst>(&instruction)) {
-    dropSanitizerCheck(*branch);
   }
 }
 
@@ -228,7 +172,10 @@ void annotate(Function &function, SourceIndex &sources) {
     argument.removeAttr(Attribute::NoAlias);
   }
   for (llvm::Instruction &instruction : instructions(function)) {
-    restate(instruction);
+    dropAssumptions(instruction);
+    dropSanitizerCheck(instruction);
+    alignAsItsType(instruction);
+    placeAtItsAddress(instruction);
   }
   if (function.getCallingConv() == CallingConv::PTX_Kernel) {
     markReturns(function, sources);

@@ -250,6 +250,15 @@ bool needsSummary(const CallInst &call) {
   return !isMarker(call) && !readOp(call);
 }
 
+/// PTX's `exit` ends the thread from any depth, so it can become a return only in the kernel.
+void expandExit(CallInst &call) {
+  BasicBlock *block = call.getParent();
+  IRBuilder<> builder(&call);
+  emitOp(builder, {Op::KernelReturn}, builder.getVoidTy(), {});
+  changeToUnreachable(&call);
+  ReplaceInstWithInst(block->getTerminator(), ReturnInst::Create(block->getContext()));
+}
+
 } // namespace
 
 void expandGenericCalls(Function &function) {
@@ -288,12 +297,16 @@ void summariseCall(CallInst &call) {
   replace(call, emitOp(builder, summary, call.getType(), arguments));
 }
 
-void summariseRemainingCalls(Function &function) {
-  for (Value *call : callsIn(function)) {
-    if (needsSummary(*cast<CallInst>(call))) {
-      summariseCall(*cast<CallInst>(call));
+void summariseRemainingCalls(Function &kernel) {
+  for (Value *handle : callsIn(kernel)) {
+    auto *call = cast_or_null<CallInst>(handle);
+    if (call != nullptr && call->getCalledOperand()->getName() == "llvm.nvvm.exit") {
+      expandExit(*call);
+    } else if (call != nullptr && needsSummary(*call)) {
+      summariseCall(*call);
     }
   }
+  EliminateUnreachableBlocks(kernel);
 }
 
 } // namespace smemlint::kernel

@@ -14,6 +14,6 @@ void expandGenericCalls(llvm::Function &function);
 void summariseCall(llvm::CallInst &call);
 
 /// Summarises each call that is not an Op, a marker or one of LLVM's own pure or memory intrinsics.
-void summariseRemainingCalls(llvm::Function &function);
+void summariseRemainingCalls(llvm::Function &kernel);
 
 } // namespace smemlint::kernel

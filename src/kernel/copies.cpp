@@ -13,6 +13,7 @@ namespace {
 using namespace llvm;
 
 constexpr uint64_t kMaxCopyBytes = 64;
+constexpr uint64_t kMaxParameterBytes = 512;
 constexpr uint64_t kWordBytes = 4;
 
 bool onlyReads(const Use &use) {
@@ -140,9 +141,26 @@ private:
   uint64_t step_;
 };
 
+/// What the host passes is known field by field, so a parameter is read that way.
+bool expandCopyOfParameter(MemTransferInst &copy, uint64_t bytes) {
+  const auto *parameter = dyn_cast<Argument>(rootOf(copy.getRawSource()));
+  llvm::Type *type = pointeeOf(copy.getRawDest());
+  if (parameter == nullptr || !parameter->hasByValAttr() || mayBeShared(copy.getRawDest()) ||
+      type == nullptr || copy.getDataLayout().getTypeAllocSize(type) != bytes) {
+    return false;
+  }
+  IRBuilder<> builder(&copy);
+  builder.CreateStore(builder.CreateLoad(type, copy.getRawSource()), copy.getRawDest());
+  copy.eraseFromParent();
+  return true;
+}
+
 bool expandCopy(MemTransferInst &copy) {
   const auto *length = dyn_cast<ConstantInt>(copy.getLength());
   const uint64_t bytes = length != nullptr ? length->getZExtValue() : 0;
+  if (bytes != 0 && bytes <= kMaxParameterBytes && expandCopyOfParameter(copy, bytes)) {
+    return true;
+  }
   llvm::Type *lane = bytes != 0 && bytes <= kMaxCopyBytes ? laneTypeOf(copy, bytes) : nullptr;
   if (lane == nullptr) {
     return false;

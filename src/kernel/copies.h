@@ -13,4 +13,7 @@ bool copyWrittenParameters(llvm::Function &kernel);
 /// whether there were any.
 bool expandSmallCopies(llvm::Function &kernel);
 
+/// Makes one access again of the copy of a vector, such as a `float4`, that was split by member.
+void rejoinVectorAccesses(llvm::Function &kernel);
+
 } // namespace smemlint::kernel

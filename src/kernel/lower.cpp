@@ -87,6 +87,7 @@ LoweredKernel lowerKernel(llvm::Function *kernel, SourceIndex &sources, Inliner 
   if (expandSmallCopies(*kernel)) {
     simplify(*kernel);
   }
+  rejoinVectorAccesses(*kernel);
   Program program = describe(*kernel, sources);
   translateKernel(*kernel, sources, program);
   return {std::move(program), ""};
