@@ -12,6 +12,7 @@ namespace {
 constexpr std::string_view kCapMacro = "SMEMLINT_ITERATION_CAP";
 constexpr std::string_view kCapReached = "iteration cap reached";
 constexpr unsigned kIterationCap = 100000;
+constexpr int kWrongResult = 1; ///< An example's exit status. Higher ones are other failures.
 constexpr unsigned kTimedRuns = 3;
 constexpr double kLeastSlowdown = 1.5;
 
@@ -74,7 +75,11 @@ Verdict judgeIterationCap(Program &bad) {
 }
 
 Verdict judgeResult(Program &bad) {
-  return confirmedIf(!runNatively(bad).succeeded(), "wrong result", "the result is right");
+  const int status = runNatively(bad).status;
+  if (status > kWrongResult) {
+    return {Verdict::Kind::CouldNotRun, "bad.cu ended with status " + std::to_string(status)};
+  }
+  return confirmedIf(status == kWrongResult, "wrong result", "the result is right");
 }
 
 /// An example is a whole program, and marks only the line that is reported.

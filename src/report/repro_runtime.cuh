@@ -79,20 +79,27 @@ inline char *makeBuffer(const Scalar &buffer, Spread spread) {
   return memory + kLeadBytes;
 }
 
-static __global__ void findSharedAddress(void *const *words, size_t count, long long *found) {
+/// Not `__isShared`: nvcc takes any pointer that is loaded from an argument's buffer to be global.
+static __device__ bool isSharedAddress(uint64_t word) {
+  unsigned shared = 0;
+  asm("{ .reg .pred p; isspacep.shared p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(shared) : "l"(word));
+  return shared != 0;
+}
+
+static __global__ void findSharedAddress(const uint64_t *words, size_t count, long long *found) {
   const size_t index = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (index < count && words[index] != nullptr && __isShared(words[index])) {
+  if (index < count && isSharedAddress(words[index])) {
     *found = index * sizeof *words;
   }
 }
 
 inline void reportSharedAddress(const Scalar &buffer, const char *memory) {
-  constexpr size_t kWords = (kBufferBytes - kLeadBytes) / sizeof(void *);
+  constexpr size_t kWords = (kBufferBytes - kLeadBytes) / sizeof(uint64_t);
   long long offset = -1;
   long long *found = nullptr;
   require(cudaMalloc(&found, sizeof offset), "the search");
   require(cudaMemcpy(found, &offset, sizeof offset, cudaMemcpyHostToDevice), "the search");
-  findSharedAddress<<<kWords / 256, 256>>>((void *const *)memory, kWords, found);
+  findSharedAddress<<<kWords / 256, 256>>>((const uint64_t *)memory, kWords, found);
   require(cudaMemcpy(&offset, found, sizeof offset, cudaMemcpyDeviceToHost), "the search");
   if (offset >= 0) {
     printf("smemlint-repro: shared address left in global memory, at byte %lld of argument %u\n",
