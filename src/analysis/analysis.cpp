@@ -179,7 +179,7 @@ private:
     std::set<std::string> notices;
     for (Unit &unit : units_) {
       UnitResult &result = unit.result;
-      analysis.dependencies.insert(result.dependencies.begin(), result.dependencies.end());
+      analysis.dependencies.push_back(std::move(result.dependencies));
       if (unit.hostOnly()) {
         result.notices = lostCallNotices(unit);
       } else {

@@ -1,4 +1,5 @@
 #include "driver/console.h"
+#include "driver/editor.h"
 #include "driver/help.h"
 #include "driver/lint.h"
 
@@ -28,6 +29,8 @@ llvm::Expected<ExitStatus> run(int argc, char **argv) {
     return show(explainRule(options->subject));
   case Options::Action::Generate:
     return show(options->subject == "man" ? manualPage() : completionScript(options->subject));
+  case Options::Action::Serve:
+    return serveEditor(*options);
   case Options::Action::Lint:
     break;
   }

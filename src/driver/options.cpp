@@ -42,6 +42,15 @@ const char *setBlock(Options &options, const std::string &value) {
   return options.block->volume() <= kMaxThreadsPerBlock ? nullptr : expected;
 }
 
+const char *setShard(Options &options, const std::string &value) {
+  const auto [number, count] = llvm::StringRef(value).split('/');
+  Options::Shard &shard = options.shard;
+  const bool valid = llvm::to_integer(number, shard.number, 10) &&
+                     llvm::to_integer(count, shard.count, 10) && shard.number >= 1 &&
+                     shard.number <= shard.count;
+  return valid ? nullptr : "I/N, with I from 1 to N";
+}
+
 using Action = Options::Action;
 using Inputs = frontend::InputOptions;
 
@@ -64,12 +73,18 @@ constexpr Option kOptions[] = {
     {"show-launches", 0, nullptr, "print each kernel's launches and the scenarios tried",
      set<&Options::showLaunches>},
 
-    {"format", 0, "text|json|sarif", "form of the report (default: text)",
+    {"format", 0, "text|json|sarif|github|gitlab", "form of the report (default: text)",
      set<&Options::format>},
+    {"output", 'o', "FILE", "write the report to FILE",
+     set<&Options::output>},
     {"color", 0, "auto|always|never", "colour in text reports (default: on a terminal)",
      set<&Options::colour>},
-    {"source-root", 0, "DIR", "write SARIF paths relative to DIR (default: the working directory)",
+    {"source-root", 0, "DIR", "write paths for CI relative to DIR (default: the working directory)",
      set<&Options::sourceRoot>},
+    {"fail-on", 0, "error|warning|never", "the least severity that fails the run (default: warning)",
+     set<&Options::failOn>},
+    {"allow-empty", 0, nullptr, "do not fail because the files leave no kernel to analyse",
+     set<&Options::allowEmpty>},
     {"allow-skipped", 0, nullptr, "do not fail because some kernels were skipped",
      set<&Options::allowSkipped>},
     {"fail-on-partial", 0, nullptr, "count partly checked kernels as skipped",
@@ -78,6 +93,25 @@ constexpr Option kOptions[] = {
      set<&Options::reproFolder>},
     {"repro-launches", 0, nullptr, "with --emit-repro, also write one for every launch",
      set<&Options::reproLaunches>},
+
+    {"config", 0, "FILE", "use FILE in place of the nearest .smemlint.yaml",
+     set<&Options::config>},
+    {"baseline", 0, "FILE", "report only what FILE does not list",
+     set<&Options::baseline>},
+    {"write-baseline", 0, "FILE", "accept the present findings and skipped kernels into FILE",
+     set<&Options::writeBaseline>},
+    {"diff", 0, "REV", "report only what came after a git revision",
+     set<&Options::diff>},
+    {"unused-nolint", 0, nullptr, "also report NOLINT comments that hide nothing",
+     set<&Options::unusedNolint>},
+    {"fix", 0, nullptr, "make the repairs that pass a second analysis",
+     set<&Options::fix>},
+    {"shard", 0, "I/N", "analyse only part I of N of the files",
+     setShard},
+    {"merge", 0, nullptr, "join the JSON reports that are given as the files",
+     set<&Options::merge>},
+    {"lsp", 0, nullptr, "run as a language server",
+     choose<Action::Serve>},
 
     {"jobs", 'j', "N", "analyse N files at once (default: all cores)",
      setNumber<&Options::run, &RunOptions::parallelism>},

@@ -14,7 +14,7 @@ namespace smemlint::driver {
 
 /// What the command line asks for.
 struct Options {
-  enum class Action : uint8_t { Lint, Help, Version, ListChecks, Explain, Generate };
+  enum class Action : uint8_t { Lint, Serve, Help, Version, ListChecks, Explain, Generate };
   Action action = Action::Lint;
   std::string subject; ///< The rule to explain, or the file to generate.
 
@@ -29,10 +29,26 @@ struct Options {
   std::string format = "text";
   std::string colour = "auto";
   std::string sourceRoot;
+  std::string output;
+  std::string failOn = "warning";
+  bool allowEmpty = false;
   bool allowSkipped = false;
   bool failOnPartial = false;
   std::string reproFolder;
   bool reproLaunches = false;
+
+  struct Shard {
+    unsigned number = 1;
+    unsigned count = 1;
+  };
+  std::string config;
+  std::string baseline;
+  std::string writeBaseline;
+  std::string diff;
+  Shard shard;
+  bool merge = false;
+  bool fix = false;
+  bool unusedNolint = false;
 
   RunOptions run;
   bool noCache = false;

@@ -41,10 +41,10 @@ struct RunOptions {
 
 struct Analysis {
   Report report; ///< Merged and sorted, with absolute paths and with fixes that are not verified.
-  std::vector<std::string> notices;   ///< For standard error.
-  std::string launches;               ///< The text of `--show-launches`.
-  std::set<std::string> dependencies; ///< Every file that was read.
-  bool cancelled = false;             ///< If so, the rest is empty.
+  std::vector<std::string> notices;                   ///< For standard error.
+  std::string launches;                               ///< The text of `--show-launches`.
+  std::vector<std::vector<std::string>> dependencies; ///< For each job, the files that it read.
+  bool cancelled = false;                             ///< If so, the rest is empty.
 };
 
 /// Runs each job in a forked process, and again if other jobs call its launch wrappers. A crash or

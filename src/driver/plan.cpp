@@ -1,0 +1,141 @@
+#include "driver/plan.h"
+
+#include "smemlint/checks/checks.h"
+#include "smemlint/checks/launches.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace smemlint::driver {
+namespace {
+
+bool isHostOnly(const Job &job) { return job.request.command.hostOnly; }
+
+llvm::Error addConfiguredFlags(frontend::CompileCommand &command, const Options &options,
+                               const workflow::Config &config) {
+  if (config.flags.empty()) {
+    return llvm::Error::success();
+  }
+  const std::string architecture = command.architecture;
+  std::vector<std::string> flags = config.flags;
+  // The command has the command line's flags already; these must come last to win.
+  llvm::append_range(flags, options.inputs.extraFlags);
+  if (llvm::Error error = frontend::addFlags(command, flags)) {
+    return llvm::createStringError("in the flags of " + config.directory + "/" +
+                                   workflow::kConfigName + ": " + llvm::toString(std::move(error)));
+  }
+  if (!options.inputs.architectures.empty()) {
+    command.architecture = architecture;
+  }
+  return llvm::Error::success();
+}
+
+llvm::Expected<Job> makeJob(frontend::CompileCommand command, const Options &options,
+                            const workflow::Config &config) {
+  Job job{.request = {.command = std::move(command),
+                      .cacheDirectory = defaultCacheDirectory(),
+                      .instantiations = options.instantiations},
+          .kernelGlobs = options.kernelGlobs,
+          .describeLaunches = options.showLaunches};
+  for (const workflow::KernelConfig &kernel : config.kernels) {
+    job.overrides.push_back({kernel.name, {kernel.block, kernel.dynamicBytes, kernel.arguments}});
+    for (const std::string &arguments : kernel.templateArguments) {
+      job.request.instantiations.push_back(kernel.name + "<" + arguments + ">");
+    }
+  }
+  job.overrides.push_back({.overrides = {.block = options.block}});
+  std::vector<std::string> checks = options.checks;
+  if (!config.checks.empty()) {
+    checks.insert(checks.begin(), config.checks);
+  }
+  if (llvm::Error error = selectChecks(checks).moveInto(job.checks)) {
+    return error;
+  }
+  if (job.checks.empty()) {
+    return llvm::createStringError(
+        options.checks.empty() ? "the configuration in " + config.directory + " leaves no rule on"
+                               : "--checks leaves no rule on");
+  }
+  if (options.reproLaunches) {
+    job.checks.emplace(checks::kLaunchRule);
+  }
+  if (llvm::Error error = addConfiguredFlags(job.request.command, options, config)) {
+    return error;
+  }
+  return job;
+}
+
+/// Deals the CUDA files out in the order of their names. Every shard keeps the host files.
+void keepShard(std::vector<Job> &jobs, const Options::Shard &shard) {
+  std::map<std::string, unsigned> owners;
+  for (const Job &job : llvm::make_filter_range(jobs, std::not_fn(isHostOnly))) {
+    owners.emplace(job.request.command.file, 0);
+  }
+  unsigned dealt = 0;
+  for (unsigned &owner : llvm::make_second_range(owners)) {
+    owner = dealt++ % shard.count + 1;
+  }
+  std::erase_if(jobs, [&](const Job &job) {
+    return !isHostOnly(job) && owners[job.request.command.file] != shard.number;
+  });
+}
+
+} // namespace
+
+std::string absolutePath(const std::string &path) {
+  llvm::SmallString<256> absolute(path);
+  if (llvm::sys::fs::make_absolute(absolute)) {
+    return {};
+  }
+  llvm::sys::path::remove_dots(absolute, /*remove_dot_dot=*/true);
+  return std::string(absolute);
+}
+
+std::vector<std::string> ruleNames() {
+  std::vector<std::string> names;
+  for (const checks::Rule &rule : checks::rules()) {
+    names.emplace_back(rule.name);
+  }
+  return names;
+}
+
+llvm::Expected<std::vector<Job>> planJobs(const Options &options, workflow::ConfigFinder &configs) {
+  if (llvm::Error error = selectChecks(options.checks).takeError()) {
+    return error;
+  }
+  std::vector<frontend::CompileCommand> commands;
+  if (llvm::Error error = frontend::resolveInputs(options.inputs).moveInto(commands)) {
+    return error;
+  }
+  if (llvm::all_of(commands, [](const auto &command) { return command.hostOnly; })) {
+    return llvm::createStringError("no CUDA file matched");
+  }
+  std::string cudaPath;
+  if (llvm::Error error = frontend::findToolkit(options.cudaPath).moveInto(cudaPath)) {
+    return error;
+  }
+  std::vector<Job> jobs;
+  for (frontend::CompileCommand &command : commands) {
+    const workflow::Config *config = nullptr;
+    if (llvm::Error error = configs.find(command.file).moveInto(config)) {
+      return error;
+    }
+    if (config->excludes(command.file)) {
+      continue;
+    }
+    if (llvm::Error error =
+            makeJob(std::move(command), options, *config).moveInto(jobs.emplace_back())) {
+      return error;
+    }
+    jobs.back().request.cudaPath = cudaPath;
+  }
+  if (llvm::all_of(jobs, isHostOnly) && !options.allowEmpty) {
+    return llvm::createStringError("the configuration excludes every CUDA file");
+  }
+  keepShard(jobs, options.shard);
+  return jobs;
+}
+
+} // namespace smemlint::driver

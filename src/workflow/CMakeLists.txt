@@ -1,0 +1,1 @@
+smemlint_stage(workflow smemlint_report smemlint_clang nlohmann_json::nlohmann_json)
