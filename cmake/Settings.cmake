@@ -5,7 +5,13 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_compile_options(-Werror)
+else()
+  # GCC's optimiser raises false warnings inside LLVM's headers and its own, so none is an error.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-nonnull -Wno-restrict)
+endif()
 # With no build type, build quickly: the time goes to Clang's library and to the engine, which
 # asks for more itself.
 if(NOT CMAKE_BUILD_TYPE)
