@@ -1,9 +1,9 @@
 # The headers that the parse adds to the user's code are part of the program.
-file(GLOB headers CONFIGURE_DEPENDS headers/*.cuh)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS headers/*.cuh)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
 set(embedded "")
 foreach(header IN LISTS headers)
-  cmake_path(GET header FILENAME name)
+  file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR}/headers ${header})
   file(READ ${header} text)
   string(APPEND embedded "{\"${name}\", R\"header(${text})header\"},\n")
 endforeach()

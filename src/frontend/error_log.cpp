@@ -41,7 +41,8 @@ void ErrorLog::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   llvm::SmallString<256> message;
   diagnostic.FormatDiagnostic(message);
   CompileError error{.report = {.message = std::string(message)},
-                     .place = diagnostic.getLocation()};
+                     .place = diagnostic.getLocation(),
+                     .id = diagnostic.getID()};
   if (sema != nullptr) {
     blameInstance(*sema, error);
   }

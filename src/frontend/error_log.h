@@ -22,6 +22,7 @@ struct CompileError {
   /// The template instance at fault. If there is none, whatever is written around `place` is.
   const clang::Decl *instance = nullptr;
   clang::SourceLocation place;
+  unsigned id = 0; ///< Clang's.
 };
 
 /// Keeps Clang's errors, and what each of them has damaged.

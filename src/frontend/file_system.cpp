@@ -3,6 +3,7 @@
 #include "frontend/paths.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/xxhash.h>
 
 namespace smemlint::frontend {
 namespace {
@@ -28,24 +29,27 @@ std::string builtinHeaderText() {
   return text;
 }
 
-SourceFileSystem::SourceFileSystem(const std::string &workingDirectory)
+SourceFileSystem::SourceFileSystem(const ParseRequest &request)
     : SourceFileSystem(llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
                            llvm::vfs::createPhysicalFileSystem()),
-                       workingDirectory) {}
+                       request) {}
 
 SourceFileSystem::SourceFileSystem(
     const llvm::IntrusiveRefCntPtr<llvm::vfs::OverlayFileSystem> &layers,
-    const std::string &workingDirectory)
+    const ParseRequest &request)
     : ProxyFileSystem(layers), memory_(llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>()),
-      workingDirectory_(workingDirectory) {
+      workingDirectory_(request.command.directory) {
   layers->pushOverlay(memory_);
   // A build folder that is gone does no harm: the paths in the flags are absolute.
-  [[maybe_unused]] const auto gone = layers->setCurrentWorkingDirectory(workingDirectory);
+  [[maybe_unused]] const auto gone = layers->setCurrentWorkingDirectory(workingDirectory_);
   for (const BuiltinHeader &header : kBuiltinHeaders) {
     overlay((kBuiltinFolder + "/" + header.name).str(),
             llvm::MemoryBuffer::getMemBuffer(header.text));
   }
   overlay((kStandInFolder + "/.keep").str(), llvm::MemoryBuffer::getMemBuffer(""));
+  for (const auto &[path, text] : request.buffers) {
+    overlay(path, llvm::MemoryBuffer::getMemBuffer(text, path));
+  }
 }
 
 void SourceFileSystem::overlay(const std::string &path, std::unique_ptr<llvm::MemoryBuffer> text) {
@@ -53,21 +57,33 @@ void SourceFileSystem::overlay(const std::string &path, std::unique_ptr<llvm::Me
 }
 
 llvm::ErrorOr<llvm::vfs::Status> SourceFileSystem::status(const llvm::Twine &path) {
-  const std::string name = path.str();
+  const std::string name = absolute(path);
   provideStandIn(name);
-  auto result = ProxyFileSystem::status(name);
-  if (!result) {
-    remember(absentPaths, name);
+  auto result = ProxyFileSystem::status(path);
+  if (!result && !name.starts_with(kBuiltinFolder)) {
+    absentPaths.insert(name);
   }
   return result;
 }
 
 llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
 SourceFileSystem::openFileForRead(const llvm::Twine &path) {
-  const std::string name = path.str();
+  const std::string name = absolute(path);
   provideStandIn(name);
-  auto result = ProxyFileSystem::openFileForRead(name);
-  remember(result ? readFiles : absentPaths, name);
+  auto result = ProxyFileSystem::openFileForRead(path);
+  if (name.starts_with(kBuiltinFolder)) {
+    return result;
+  }
+  if (!result) {
+    absentPaths.insert(name);
+  } else if (const auto status = (*result)->status(); status && status->isRegularFile()) {
+    const auto [entry, isNew] = readFiles.try_emplace(name);
+    // Taken before Clang reads the file, so that a change in between makes the digest stale.
+    if (takesDigests && isNew) {
+      const auto text = getUnderlyingFS().getBufferForFile(name);
+      entry->second = text ? llvm::xxh3_64bits((*text)->getBuffer()) : 0;
+    }
+  }
   return result;
 }
 
@@ -78,20 +94,15 @@ void SourceFileSystem::provideStandIn(llvm::StringRef path) {
       !llvm::is_contained(kTorchFolders, name.split('/').first)) {
     return;
   }
-  usedTorchStandIns = true;
   const bool isFolder = !llvm::sys::path::has_extension(name);
   overlay((path + (isFolder ? "/.keep" : "")).str(),
           llvm::MemoryBuffer::getMemBufferCopy(
               ("#include \"" + kBuiltinFolder + "/torch.cuh\"\n").str()));
 }
 
-void SourceFileSystem::remember(std::set<std::string> &paths, llvm::StringRef path) const {
-  if (path.starts_with(kBuiltinFolder)) {
-    return;
-  }
+std::string SourceFileSystem::absolute(const llvm::Twine &path) const {
   // `..` stays: after a symbolic link, only the disk knows where it leads.
-  paths.insert(llvm::sys::path::is_absolute(path) ? path.str()
-                                                  : absolutePath(path, workingDirectory_));
+  return llvm::sys::path::is_absolute(path) ? path.str() : (workingDirectory_ + "/" + path).str();
 }
 
 } // namespace smemlint::frontend

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "smemlint/frontend/parse.h"
+
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -10,6 +13,8 @@ namespace smemlint::frontend {
 /// Where the program's own files appear to be.
 inline constexpr llvm::StringLiteral kBuiltinFolder = "/smemlint-builtin";
 inline constexpr llvm::StringLiteral kPrelude = "/smemlint-builtin/prelude.cuh";
+/// Searched before the toolkit: its headers add to the toolkit's of the same name.
+inline constexpr llvm::StringLiteral kShimFolder = "/smemlint-builtin/shims";
 /// Searched last: it answers for headers that are often not installed.
 inline constexpr llvm::StringLiteral kStandInFolder = "/smemlint-builtin/stand-ins";
 
@@ -19,7 +24,7 @@ std::string builtinHeaderText();
 /// The disk, under the built-in headers and any unsaved text. Remembers what was asked of it.
 class SourceFileSystem : public llvm::vfs::ProxyFileSystem {
 public:
-  explicit SourceFileSystem(const std::string &workingDirectory);
+  explicit SourceFileSystem(const ParseRequest &request);
 
   void overlay(const std::string &path, std::unique_ptr<llvm::MemoryBuffer> text);
 
@@ -27,15 +32,16 @@ public:
   bool exists(const llvm::Twine &path) override { return static_cast<bool>(status(path)); }
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine &path) override;
 
-  std::set<std::string> readFiles;   ///< Absolute, and without the built-in ones.
-  std::set<std::string> absentPaths; ///< Likewise; files and folders.
-  bool usedTorchStandIns = false;
+  /// By absolute path, without the built-in ones; with a digest of each, if those are taken.
+  std::map<std::string, uint64_t> readFiles;
+  std::set<std::string> absentPaths; ///< Files and folders.
+  bool takesDigests = false;
 
 private:
   SourceFileSystem(const llvm::IntrusiveRefCntPtr<llvm::vfs::OverlayFileSystem> &layers,
-                   const std::string &workingDirectory);
+                   const ParseRequest &request);
   void provideStandIn(llvm::StringRef path);
-  void remember(std::set<std::string> &paths, llvm::StringRef path) const;
+  [[nodiscard]] std::string absolute(const llvm::Twine &path) const;
 
   llvm::IntrusiveRefCntPtr<llvm::vfs::InMemoryFileSystem> memory_;
   std::string workingDirectory_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
 
 #include <string>
@@ -17,9 +18,15 @@ struct Flags {
   std::vector<std::string> unknown; ///< Options of neither nvcc nor Clang.
 };
 
-/// Reads options of nvcc, Clang or GCC, with their response files. Input files are left out.
+/// nvcc's syntax also takes the options of Clang and GCC, which it hands on to them.
+enum class Syntax : uint8_t { Nvcc, Gcc };
+
+/// Reads a compiler's options, with their response files. Input files are left out.
 llvm::Expected<Flags> translateFlags(llvm::ArrayRef<std::string> arguments,
-                                     const std::string &directory);
+                                     const std::string &directory, Syntax syntax);
+
+/// Splits a command line as a shell would, but expands nothing.
+std::vector<std::string> splitCommandLine(llvm::StringRef text);
 
 /// `sm_90a` for `sm_90a`, `compute_90a` or `90a`.
 llvm::Expected<std::string> parseArchitecture(llvm::StringRef name);

@@ -3,6 +3,7 @@
 #include "frontend/file_system.h"
 #include "frontend/paths.h"
 #include "frontend/toolkit.h"
+#include "frontend/torch.h"
 
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInvocation.h>
@@ -27,6 +28,18 @@ void addDevicePass(Arguments &arguments, const std::string &architecture) {
   }
 }
 
+/// PyTorch's headers come from the flags, or else from an installation, or else from us.
+void addTorch(Arguments &arguments) {
+  if (llvm::any_of(arguments, holdsTorchHeaders)) {
+    return;
+  }
+  const std::vector<std::string> installed = installedTorchFolders();
+  for (const std::string &folder :
+       installed.empty() ? Arguments{kStandInFolder.str()} : installed) {
+    arguments.insert(arguments.end(), {"-idirafter", folder});
+  }
+}
+
 Arguments driverArguments(const CompileCommand &command, const std::string &toolkit) {
   const std::string resources = clangResourceFolder();
   // The driver looks for the C++ library around the place where it believes itself to be.
@@ -47,13 +60,15 @@ Arguments driverArguments(const CompileCommand &command, const std::string &tool
     addDevicePass(arguments, command.architecture);
   }
   llvm::append_range(arguments, command.flags);
+  arguments.insert(arguments.end(), {"-isystem", kShimFolder.str()});
   for (const std::string &folder : toolkitIncludeFolders(toolkit)) {
     // Moving the C library's folder forward would break the C++ library's `#include_next`.
     if (folder != "/usr/include") {
       arguments.insert(arguments.end(), {"-isystem", folder});
     }
   }
-  arguments.insert(arguments.end(), {"-idirafter", kStandInFolder.str(), kPrelude.str()});
+  addTorch(arguments);
+  arguments.push_back(kPrelude.str());
   return arguments;
 }
 

@@ -1,6 +1,5 @@
 #include "frontend/kernels.h"
 
-#include "frontend/device_code.h"
 #include "frontend/file_system.h"
 #include "smemlint/kernel/lower.h"
 
@@ -58,10 +57,9 @@ std::vector<const FunctionDecl *> instancesOf(const clang::FunctionTemplateDecl 
 
 class KernelReader {
 public:
-  KernelReader(clang::CompilerInstance &compiler, const std::vector<CompileError> &errors,
-               const ParseRequest &request)
-      : compiler_(compiler), sources_(compiler.getSourceManager()), request_(request),
-        code_(sources_, errors) {}
+  KernelReader(clang::CompilerInstance &compiler, DeviceCode &code, const ParseRequest &request)
+      : compiler_(compiler), sources_(compiler.getSourceManager()), request_(request), code_(code) {
+  }
 
   void add(const FunctionDecl &function) {
     const clang::FunctionTemplateDecl *pattern = function.getDescribedFunctionTemplate();
@@ -216,7 +214,7 @@ private:
   clang::CompilerInstance &compiler_;
   clang::SourceManager &sources_;
   const ParseRequest &request_;
-  DeviceCode code_;
+  DeviceCode &code_;
   std::vector<ParsedKernel> kernels_;
   std::vector<SoundKernel> sound_;
   DeclSet parts_;
@@ -226,11 +224,10 @@ private:
 } // namespace
 
 std::vector<ParsedKernel> readKernels(clang::CompilerInstance &compiler,
-                                      llvm::ArrayRef<FunctionDecl *> functions,
-                                      const std::vector<CompileError> &errors,
+                                      llvm::ArrayRef<FunctionDecl *> functions, DeviceCode &code,
                                       const launch::HostFacts &hostFacts,
                                       const ParseRequest &request) {
-  KernelReader reader(compiler, errors, request);
+  KernelReader reader(compiler, code, request);
   for (const FunctionDecl *function : functions) {
     if (function->hasAttr<clang::CUDAGlobalAttr>()) {
       reader.add(*function);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/error_log.h"
+#include "frontend/device_code.h"
 #include "smemlint/frontend/parse.h"
 #include "smemlint/launch/host_facts.h"
 
@@ -14,8 +14,7 @@ namespace smemlint::frontend {
 /// Lists the kernels among the user's functions, and lowers each one that has no error in it.
 std::vector<ParsedKernel> readKernels(clang::CompilerInstance &compiler,
                                       llvm::ArrayRef<clang::FunctionDecl *> functions,
-                                      const std::vector<CompileError> &errors,
-                                      const launch::HostFacts &hostFacts,
+                                      DeviceCode &code, const launch::HostFacts &hostFacts,
                                       const ParseRequest &request);
 
 } // namespace smemlint::frontend

@@ -1,98 +1,203 @@
 #include "smemlint/frontend/parse.h"
 
-#include "frontend/file_system.h"
-#include "frontend/invocation.h"
-#include "frontend/kernels.h"
-#include "smemlint/checks/checks.h"
+#include "frontend/paths.h"
+#include "frontend/precompiled.h"
+#include "frontend/unit_reader.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/ConvertUTF.h>
 
 namespace smemlint::frontend {
 namespace {
 
-void collect(const clang::DeclContext &scope, std::vector<clang::FunctionDecl *> &functions) {
-  for (clang::Decl *declaration : scope.noload_decls()) {
-    if (declaration->getASTContext().getSourceManager().isInSystemHeader(
-            declaration->getLocation())) {
-      continue;
-    }
-    if (clang::FunctionDecl *function = declaration->getAsFunction()) {
-      if (function->doesThisDeclarationHaveABody()) {
-        functions.push_back(function);
-      }
-    } else if (const auto *inner = llvm::dyn_cast<clang::DeclContext>(declaration)) {
-      collect(*inner, functions);
+using llvm::StringRef;
+
+constexpr size_t kMaxReportedErrors = 20;
+/// The name that the lines added for `--instantiate` go by.
+constexpr llvm::StringLiteral kInstantiations = "/smemlint-builtin/--instantiate";
+
+/// Reports each header that is missing, and lets the parse go on without it.
+class MissingHeaders : public clang::PPCallbacks {
+public:
+  MissingHeaders(const clang::SourceManager &sources, ParsedUnit &unit)
+      : sources_(sources), unit_(unit) {}
+
+  void InclusionDirective(clang::SourceLocation hash, const clang::Token &, StringRef name, bool,
+                          clang::CharSourceRange, clang::OptionalFileEntryRef file, StringRef,
+                          StringRef, const clang::Module *, bool,
+                          clang::SrcMgr::CharacteristicKind) override {
+    if (!file && seen_.insert(name).second) {
+      unit_.errors.push_back({toSourceLocation(sources_, hash), "'" + name.str() + "' not found"});
+      unit_.notices.push_back("header '" + name.str() +
+                              "' not found, so kernels that need it are skipped; name its folder "
+                              "with '-- -I FOLDER', or a compilation database with -p");
     }
   }
-}
 
-class Action : public clang::ASTFrontendAction {
+private:
+  const clang::SourceManager &sources_;
+  ParsedUnit &unit_;
+  llvm::StringSet<> seen_;
+};
+
+class ParseAction : public clang::ASTFrontendAction {
 public:
-  Action(const ParseRequest &request, ErrorLog &log, ParsedUnit &unit)
-      : request_(request), log_(log), unit_(unit) {}
+  ParseAction(const ParseRequest &request, bool userCodeIsPrecompiled, ErrorLog &log,
+              ParsedUnit &unit)
+      : request_(request), userCodeIsPrecompiled_(userCodeIsPrecompiled), log_(log), unit_(unit),
+        dialect_(log) {}
 
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &,
-                                                        llvm::StringRef) override {
-    return std::make_unique<clang::ASTConsumer>();
+  bool finished = false;
+
+private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                        StringRef) override {
+    return dialect_.attach(compiler);
   }
 
   void ExecuteAction() override {
     clang::CompilerInstance &compiler = getCompilerInstance();
-    compiler.getPreprocessor().SetSuppressIncludeNotFoundError(true);
+    clang::Preprocessor &preprocessor = compiler.getPreprocessor();
+    preprocessor.SetSuppressIncludeNotFoundError(true);
+    preprocessor.addPPCallbacks(
+        std::make_unique<MissingHeaders>(compiler.getSourceManager(), unit_));
     compiler.createSema(clang::TU_Complete, nullptr);
     log_.sema = &compiler.getSema();
     ASTFrontendAction::ExecuteAction();
     log_.sema = nullptr;
-    clang::ASTContext &context = compiler.getASTContext();
-    std::vector<clang::FunctionDecl *> functions;
-    collect(*context.getTranslationUnitDecl(), functions);
-    unsigned architecture = 0;
-    llvm::StringRef(request_.command.architecture).drop_front(3).consumeInteger(10, architecture);
-    launch::HostFacts facts =
-        launch::collectHostFacts(context, architecture, request_.callsFromOtherFiles);
-    unit_.findings = checks::checkAst(context);
+    dialect_.finish();
+
+    if (preprocessor.isMacroDefined("SMEMLINT_TORCH_STAND_INS")) {
+      unit_.notices.emplace_back(
+          "PyTorch's headers were not found, so stand-ins are used, in which sizes are unknown; "
+          "activate an environment that has PyTorch, or name its folders with '-- -I FOLDER'");
+    }
+    if (!userCodeIsPrecompiled_) {
+      // Whoever walks the unit would load every declaration of the libraries, only to skip it.
+      compiler.getASTContext().getTranslationUnitDecl()->setHasExternalLexicalStorage(false);
+    }
+    // A run's templates need not all be in each of its files.
+    llvm::erase_if(log_.errors, [](const CompileError &error) {
+      return error.report.location.file == kInstantiations &&
+             error.id != clang::diag::err_addr_ovl_no_viable &&
+             error.id != clang::diag::err_ovl_unresolvable;
+    });
     const std::vector<CompileError> errors = log_.errors;
-    unit_.kernels = readKernels(compiler, functions, errors, facts, request_);
-    unit_.externalCalls = std::move(facts.externalCalls);
-    unit_.openWrappers = std::move(facts.openWrappers);
+    readUnit(compiler, request_, errors, dialect_.writtenKernels, unit_);
+    finished = true;
   }
 
-private:
   const ParseRequest &request_;
+  bool userCodeIsPrecompiled_;
   ErrorLog &log_;
   ParsedUnit &unit_;
+  Dialect dialect_;
 };
+
+llvm::Expected<std::string> readSource(const std::string &path, SourceFileSystem &files) {
+  const auto buffer = files.getBufferForFile(path);
+  if (!buffer) {
+    return llvm::createStringError("cannot read the file: " + buffer.getError().message());
+  }
+  const StringRef text = (*buffer)->getBuffer();
+  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}) ||
+      text.take_front(2).contains('\0')) {
+    return llvm::createStringError("the file is saved as UTF-16 or UTF-32; save it as UTF-8");
+  }
+  if (text.contains('\0')) {
+    return llvm::createStringError("the file holds NUL bytes, so it is not source text");
+  }
+  return text.str();
+}
+
+/// Blanks out what is precompiled, so that every position stays as it is.
+void blankOut(std::string &text, size_t bytes) {
+  std::replace_if(
+      text.begin(), text.begin() + bytes, [](char byte) { return byte != '\n' && byte != '\r'; },
+      ' ');
+}
+
+std::string instantiationText(const std::vector<std::string> &instances) {
+  std::string text;
+  for (const auto &[index, instance] : llvm::enumerate(instances)) {
+    text += "\n\n#line 1 \"" + kInstantiations.str() + "\"\nvoid smemlintInstance" +
+            std::to_string(index) + "() { (void)&" + instance + "; }\n";
+  }
+  return text;
+}
+
+void reportErrors(const ErrorLog &log, const ParseRequest &request, ParsedUnit &unit) {
+  std::set<std::pair<SourceLocation, std::string>> seen;
+  for (const CompileError &error : log.errors) {
+    InputError report = error.report;
+    if (report.location.file == kInstantiations) {
+      report.message = "--instantiate: " + report.message;
+    }
+    if (report.location.file.empty() || report.location.file.starts_with(kBuiltinFolder)) {
+      report.location = {request.command.file};
+    }
+    if (seen.size() < kMaxReportedErrors && seen.emplace(report.location, report.message).second) {
+      unit.errors.push_back(std::move(report));
+    }
+  }
+}
+
+llvm::Error parseInto(ParsedUnit &unit, const ParseRequest &request,
+                      const llvm::IntrusiveRefCntPtr<SourceFileSystem> &files) {
+  const std::string &path = request.command.file;
+  llvm::Expected<std::string> text = readSource(path, *files);
+  if (!text) {
+    return text.takeError();
+  }
+  llvm::Expected<Invocation> invocation = makeInvocation(request.command, request.cudaPath);
+  if (!invocation) {
+    return invocation.takeError();
+  }
+  const auto precompiled = usePrecompiledHeader(request, *text, *invocation, *files);
+  blankOut(*text, precompiled ? precompiled->coveredBytes : 0);
+  if (!request.command.hostOnly) {
+    *text += instantiationText(request.instantiations);
+  }
+  invocation->options->getPreprocessorOpts().addRemappedFile(
+      path, llvm::MemoryBuffer::getMemBufferCopy(*text, path).release());
+
+  ErrorLog log;
+  clang::CompilerInstance compiler(invocation->options);
+  compiler.setVirtualFileSystem(files);
+  compiler.createDiagnostics(&log, /*ShouldOwnClient=*/false);
+  compiler.getDiagnostics().setFatalsAsError(true);
+  ParseAction action(request, precompiled && precompiled->hasUserCode, log, unit);
+  compiler.ExecuteAction(action);
+  if (!action.finished) {
+    return llvm::createStringError(log.errors.empty() ? "Clang could not start"
+                                                      : log.errors.front().report.message);
+  }
+  reportErrors(log, request, unit);
+  return llvm::Error::success();
+}
 
 } // namespace
 
 ParsedUnit parse(const ParseRequest &request) {
   ParsedUnit unit;
-  auto invocation = makeInvocation(request.command, request.cudaPath);
-  if (!invocation) {
-    unit.errors.push_back({{request.command.file}, llvm::toString(invocation.takeError()), true});
-    return unit;
+  const auto files = llvm::makeIntrusiveRefCnt<SourceFileSystem>(request);
+  if (llvm::Error error = parseInto(unit, request, files)) {
+    unit.errors.push_back({{request.command.file}, llvm::toString(std::move(error)), true});
   }
-  const auto files = llvm::makeIntrusiveRefCnt<SourceFileSystem>(request.command.directory);
-  for (const auto &[path, text] : request.buffers) {
-    files->overlay(path, llvm::MemoryBuffer::getMemBufferCopy(text, path));
+  if (request.command.hostOnly) {
+    // It holds no kernel, so nothing goes unchecked because of what is wrong with it.
+    unit.errors.clear();
+    unit.notices.clear();
   }
-  ErrorLog log;
-  clang::CompilerInstance compiler(invocation->options);
-  compiler.setVirtualFileSystem(files);
-  compiler.createDiagnostics(&log, false);
-  compiler.getDiagnostics().setFatalsAsError(true);
-  Action action(request, log, unit);
-  compiler.ExecuteAction(action);
-  for (const CompileError &error : log.errors) {
-    unit.errors.push_back(error.report);
-  }
-  unit.dependencies.assign(files->readFiles.begin(), files->readFiles.end());
-  unit.absentFiles.assign(files->absentPaths.begin(), files->absentPaths.end());
+  files->readFiles.erase(request.command.file + kPreambleSuffix.str());
+  llvm::append_range(unit.dependencies, llvm::make_first_range(files->readFiles));
+  llvm::append_range(unit.absentFiles, files->absentPaths);
   return unit;
 }
 

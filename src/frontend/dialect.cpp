@@ -1,0 +1,196 @@
+#include "frontend/dialect.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
+
+namespace smemlint::frontend {
+namespace {
+
+namespace tok = clang::tok;
+using llvm::dyn_cast;
+
+constexpr llvm::StringLiteral kCcclFolders[] = {"/cub/", "/cuda/__", "/cuda/std/", "/nv/",
+                                                "/thrust/"};
+
+bool isDefaultConstructed(const clang::VarDecl &variable) {
+  const auto *call = dyn_cast<clang::CXXConstructExpr>(variable.getInit()->IgnoreImplicit());
+  return call != nullptr && call->getParenOrBraceRange().isInvalid() &&
+         call->getConstructor()->isDefaultConstructor();
+}
+
+class Consumer : public clang::ASTConsumer {
+public:
+  explicit Consumer(clang::CompilerInstance &compiler)
+      : compiler_(compiler), sources_(compiler.getSourceManager()) {}
+
+  /// Clang asks only about functions that no constant or deduced type can depend on.
+  bool shouldSkipFunctionBody(clang::Decl *declaration) override {
+    const clang::FunctionDecl *function = declaration->getAsFunction();
+    return function != nullptr && !function->hasAttr<clang::CUDADeviceAttr>() &&
+           sources_.isInSystemHeader(function->getLocation());
+  }
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl *declaration : group) {
+      if (!declaration->isFromASTFile() && !sources_.isInSystemHeader(declaration->getLocation())) {
+        keepSharedUnconstructed(*declaration);
+      }
+    }
+    return true;
+  }
+
+private:
+  /// nvcc runs no constructor for a `__shared__` variable, where Clang rejects the variable. The
+  /// mark for loop variables keeps a template's instances from being given an initializer.
+  void keepSharedUnconstructed(clang::Decl &declaration) {
+    if (auto *pattern = dyn_cast<clang::TemplateDecl>(&declaration)) {
+      if (pattern->getTemplatedDecl() != nullptr) {
+        keepSharedUnconstructed(*pattern->getTemplatedDecl());
+      }
+    } else if (auto *scope = dyn_cast<clang::DeclContext>(&declaration)) {
+      for (clang::Decl *member : scope->noload_decls()) {
+        keepSharedUnconstructed(*member);
+      }
+    } else if (auto *variable = dyn_cast<clang::VarDecl>(&declaration);
+               variable != nullptr && variable->hasAttr<clang::CUDASharedAttr>() &&
+               variable->isStaticLocal()) {
+      if (!variable->isTemplated()) {
+        // Without an initializer, nothing else may have instantiated its class.
+        compiler_.getSema().isCompleteType(variable->getLocation(), variable->getType());
+      } else if (!variable->hasInit() || isDefaultConstructed(*variable)) {
+        variable->setInit(nullptr);
+        variable->setObjCForDecl(true);
+      }
+    }
+  }
+
+  clang::CompilerInstance &compiler_;
+  const clang::SourceManager &sources_;
+};
+
+} // namespace
+
+class Dialect::Callbacks : public clang::PPCallbacks {
+public:
+  Callbacks(Dialect &dialect, clang::Preprocessor &preprocessor)
+      : dialect_(dialect), preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()),
+        global_(preprocessor.getIdentifierInfo("__global__")),
+        nvcc_(preprocessor.getIdentifierInfo("__NVCC__")) {}
+
+  void MacroExpands(const clang::Token &name, const clang::MacroDefinition &, clang::SourceRange,
+                    const clang::MacroArgs *) override {
+    if (name.getIdentifierInfo() == global_ && !sources_.isInSystemHeader(name.getLocation())) {
+      dialect_.head_.emplace();
+      dialect_.headDepth_ = 0;
+    }
+  }
+
+  /// The user's code is told that nvcc compiles it. NVIDIA's headers must know that it is Clang.
+  void FileChanged(clang::SourceLocation location, FileChangeReason,
+                   clang::SrcMgr::CharacteristicKind kind, clang::FileID) override {
+    const llvm::StringRef path = sources_.getFilename(location);
+    const bool isUsers =
+        !clang::SrcMgr::isSystem(kind) && !path.empty() &&
+        (sources_.isWrittenInMainFile(location) ||
+         llvm::none_of(kCcclFolders, [&](auto name) { return path.contains(name); }));
+    if (isUsers == preprocessor_.isMacroDefined(nvcc_)) {
+      return;
+    }
+    if (isUsers) {
+      defineNvcc(location);
+    } else {
+      preprocessor_.appendMacroDirective(nvcc_, new (preprocessor_.getPreprocessorAllocator())
+                                                    clang::UndefMacroDirective(location));
+    }
+  }
+
+private:
+  void defineNvcc(clang::SourceLocation location) {
+    clang::Token one;
+    one.startToken();
+    one.setKind(tok::numeric_constant);
+    preprocessor_.CreateString("1", one);
+    clang::MacroInfo *macro = preprocessor_.AllocateMacroInfo(location);
+    macro->setTokens(one, preprocessor_.getPreprocessorAllocator());
+    macro->setDefinitionEndLoc(location);
+    preprocessor_.appendDefMacroDirective(nvcc_, macro);
+  }
+
+  Dialect &dialect_;
+  clang::Preprocessor &preprocessor_;
+  const clang::SourceManager &sources_;
+  const clang::IdentifierInfo *global_;
+  clang::IdentifierInfo *nvcc_;
+};
+
+std::unique_ptr<clang::ASTConsumer> Dialect::attach(clang::CompilerInstance &compiler) {
+  compiler_ = &compiler;
+  compiler.getFrontendOpts().SkipFunctionBodies = true;
+  if (compiler.getLangOpts().CUDA) {
+    // This allows launches from the device, and `extern __shared__` variables of known size.
+    compiler.getLangOpts().GPURelocatableDeviceCode = true;
+    clang::Preprocessor &preprocessor = compiler.getPreprocessor();
+    preprocessor.addPPCallbacks(std::make_unique<Callbacks>(*this, preprocessor));
+    preprocessor.setTokenWatcher(
+        [this](const clang::Token &token) { onToken(const_cast<clang::Token &>(token)); });
+  }
+  return std::make_unique<Consumer>(compiler);
+}
+
+void Dialect::finish() {
+  // It would add a suffix to the symbols of static kernels.
+  compiler_->getLangOpts().GPURelocatableDeviceCode = false;
+}
+
+void Dialect::onToken(clang::Token &token) {
+  asm_.mend(token, compiler_->getPreprocessor());
+  if (head_) {
+    followKernelHead(token);
+  }
+  if (!log_.errors.empty() && log_.errors.back().id == clang::diag::err_shared_var_init) {
+    forgiveSharedConstructor();
+  }
+}
+
+void Dialect::followKernelHead(const clang::Token &token) {
+  headDepth_ += static_cast<int>(token.is(tok::l_paren)) - static_cast<int>(token.is(tok::r_paren));
+  if (headDepth_ > 0) {
+    return;
+  }
+  if (token.is(tok::identifier)) {
+    head_->name = token.getIdentifierInfo()->getName().str();
+    head_->nameLocation = token.getLocation();
+  } else if (token.isOneOf(tok::l_brace, tok::semi)) {
+    if (token.is(tok::l_brace) && !head_->name.empty()) {
+      head_->body = token.getLocation();
+      writtenKernels.push_back(std::move(*head_));
+    }
+    head_.reset();
+  }
+}
+
+/// Takes back the errors for the `__shared__` variables with constructors just declared.
+void Dialect::forgiveSharedConstructor() {
+  const clang::SourceManager &sources = compiler_->getSourceManager();
+  log_.errors.back().id = 0; // Not to come here again, if it stays.
+  for (clang::Decl *declaration : compiler_->getSema().CurContext->noload_decls()) {
+    auto *variable = dyn_cast<clang::VarDecl>(declaration);
+    if (variable == nullptr || !variable->isInvalidDecl() || !variable->hasInit() ||
+        !variable->hasAttr<clang::CUDASharedAttr>() || !isDefaultConstructed(*variable)) {
+      continue;
+    }
+    variable->setInvalidDecl(false);
+    variable->setInit(nullptr);
+    llvm::erase_if(log_.errors, [&](const CompileError &error) {
+      return error.place == sources.getExpansionLoc(variable->getLocation());
+    });
+  }
+}
+
+} // namespace smemlint::frontend
