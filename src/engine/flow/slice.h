@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/flow/graph.h"
+#include "engine/flow/loop_shapes.h"
+
+namespace smemlint::engine {
+
+/// How much of a program a run computes. Most runs need only the first level.
+enum class Detail : uint8_t {
+  Addresses,    ///< What reaches a shared address, a barrier, or a branch around one.
+  StoredValues, ///< Also what is stored in shared memory.
+  Everything,
+};
+
+/// The part of a program that a run executes.
+struct Slice {
+  Slice(const Graph &graph, const LoopShapes &shapes, Detail detail);
+
+  struct BlockPart {
+    std::vector<const kernel::Phi *> phis;
+    std::vector<uint32_t> instructions;
+    bool branchMatters = false; ///< If not, threads go straight to the branch's join.
+  };
+
+  Detail detail;
+  std::vector<BlockPart> blocks;
+  /// By instruction: whether the values that it loads or stores are wanted, or just its address.
+  std::vector<bool> movesValues;
+  Roots valuesRead; ///< The memory whose contents are wanted.
+
+  /// Registers that live only within a stretch that no thread waits in share the first slots.
+  std::vector<uint32_t> slotOf;
+  uint32_t sharedSlots = 0;
+  uint32_t slotCount = 0;
+};
+
+} // namespace smemlint::engine

@@ -1,0 +1,314 @@
+#include "engine/machine/machine.h"
+
+#include <algorithm>
+
+namespace smemlint::engine {
+
+using kernel::Block;
+using kernel::Op;
+
+namespace {
+
+/// How many trips a loop gets when nothing but data ends it.
+constexpr uint32_t kDataTrips = 3;
+constexpr size_t kMostDecisions = 512;
+
+/// Whether a condition is an equality of two run-time values when it is `outcome`.
+bool elects(const Graph &graph, const kernel::Operand &condition, bool outcome) {
+  const kernel::Instruction *test = graph.source(condition);
+  if (test == nullptr) {
+    return false;
+  }
+  const auto &operands = test->operands;
+  switch (test->op) {
+  case Op::Xor:
+    return operands[1] == kernel::Operand::constant(1) && elects(graph, operands[0], !outcome);
+  case Op::Eq:
+  case Op::FEq:
+  case Op::Ne:
+    return outcome == (test->op != Op::Ne) &&
+           std::ranges::count(operands, kernel::Operand::Kind::Constant, &kernel::Operand::kind) ==
+               0;
+  default:
+    return false;
+  }
+}
+
+} // namespace
+
+void Machine::leaveBlock() {
+  const Block &block = program_.blocks[group_.block];
+  ++visits_[group_.block];
+  switch (block.exit) {
+  case Block::Exit::Jump:
+    jump(block.target);
+    break;
+  case Block::Exit::Return:
+    exitGroup();
+    break;
+  case Block::Exit::Trap:
+    stop(RunResult::End::Trapped);
+    break;
+  case Block::Exit::Branch:
+    if (slice_.blocks[group_.block].branchMatters) {
+      branch(block);
+      break;
+    }
+    if (graph_.side(group_.block, true).returns || graph_.side(group_.block, false).returns) {
+      for (const ThreadId thread : group_.threads) {
+        threads_[thread].returned = true;
+      }
+    }
+    block.join == kNone ? exitGroup() : jump(block.join);
+  }
+}
+
+void Machine::branch(const Block &block) {
+  const Lanes condition = read(block.condition);
+  std::vector<ThreadId> taken;
+  std::vector<ThreadId> others;
+  if (const std::optional<bool> side = forcedExit()) {
+    (*side ? taken : others) = group_.threads;
+    approximate_ = true;
+  } else {
+    decideLanes(condition, taken, others);
+  }
+  noteControl(condition, !taken.empty(), !others.empty());
+  const uint32_t from = group_.block;
+  const Control control = group_.control;
+  const uint32_t end = block.join;
+  for (const bool side : {true, false}) {
+    std::vector<ThreadId> &threads = side ? taken : others;
+    if (threads.empty() || stopped_) {
+      continue;
+    }
+    group_ = {std::move(threads), from, 0, control};
+    if (control.data >= end && (condition[group_.threads.front()].taint & kData) != 0 &&
+        elects(graph_, block.condition, side)) {
+      group_.control.elected = std::max(control.elected, end);
+    }
+    jump(side ? block.target : block.otherwise);
+  }
+}
+
+void Machine::decideLanes(const Lanes &condition, std::vector<ThreadId> &taken,
+                          std::vector<ThreadId> &others) {
+  const uint32_t site = program_.blocks[group_.block].exitSite;
+  const bool ownData = isOwnData(condition);
+  const auto outcome = [&](ThreadId thread) {
+    const Value &value = condition[thread];
+    if (value.term == 0) {
+      return value.bits != 0;
+    }
+    use(value, site);
+    if (const std::optional<uint64_t> known = terms_.evaluate(value)) {
+      return *known != 0;
+    }
+    constexpr uint64_t kChoiceCost = 64;
+    charge(kChoiceCost);
+    result_.choseData = true;
+    for (uint32_t loop = program_.blocks[group_.block].loop; loop != kNone;
+         loop = program_.loops[loop].parent) {
+      loops_[loop].choseData = true;
+    }
+    // One value that is compared with the thread's index parts the block by itself.
+    return chooser_.decide(value, wantedSide(thread, ownData), dataScale(ownData));
+  };
+
+  const ThreadId lead = group_.threads.front();
+  const bool leadTakes = outcome(lead);
+  const Value &leadCondition = condition[lead];
+  std::vector<Decision> &decisions = result_.path.decisions;
+  if (leadCondition.term != 0 && !terms_.isData(leadCondition) &&
+      visits_[group_.block] <= kDataTrips && decisions.size() < kMostDecisions) {
+    const uint32_t loop = program_.blocks[group_.block].loop;
+    decisions.push_back(
+        {group_.block, leadCondition, leadTakes, loop == kNone ? 0 : loops_[loop].trips,
+         graph_.side(group_.block, true).onlyTraps || graph_.side(group_.block, false).onlyTraps});
+  }
+  if (condition.uniform()) {
+    (leadTakes ? taken : others) = group_.threads;
+    return;
+  }
+  charge(group_.threads.size());
+  for (const ThreadId thread : group_.threads) {
+    (outcome(thread) ? taken : others).push_back(thread);
+  }
+}
+
+void Machine::noteControl(const Lanes &condition, bool anyTaken, bool anyOther) {
+  const uint32_t index = group_.block;
+  const uint32_t end = program_.blocks[index].join;
+  const uint16_t taint =
+      condition[group_.threads.front()].taint | condition[group_.threads.back()].taint;
+  result_.taints |= taint;
+  result_.coverage.blocks[index] |= (anyTaken ? kTookTarget : 0) | (anyOther ? kTookOtherwise : 0) |
+                                    (taint != 0 ? kOpen : 0) | ((taint & kData) != 0 ? kOnData : 0);
+  Control &control = group_.control;
+  if (anyTaken && anyOther && control.split <= end) {
+    control.split = end;
+    control.splitBlock = index;
+  }
+  if ((taint & (kAssumed | kData)) == 0) {
+    return;
+  }
+  control.assumed = std::max(control.assumed, end);
+  const uint64_t skipped = (anyTaken ? graph_.side(index, false).sharedWrites : 0) |
+                           (anyOther ? graph_.side(index, true).sharedWrites : 0);
+  ((taint & kData) != 0 ? storesSkippedByData_ : storesSkippedByInputs_) |= skipped;
+  if ((taint & kData) == 0 || condition.uniform()) {
+    return;
+  }
+  const uint32_t signature = terms_[condition[group_.threads.front()].term].signature;
+  if (std::ranges::any_of(group_.threads, [&](ThreadId thread) {
+        return terms_[condition[thread].term].signature != signature;
+      })) {
+    control.data = std::max(control.data, end);
+  }
+}
+
+/// Whether neighbouring threads have data of their own here, rather than one shared unknown.
+bool Machine::isOwnData(const Lanes &lanes) const {
+  const Threads threads = group_.threads;
+  return !lanes.uniform() && threads.size() > 1 &&
+         terms_[lanes[threads[0]].term].signature != terms_[lanes[threads[1]].term].signature;
+}
+
+uint64_t Machine::dataScale(bool ownData) const {
+  if (ownData || setup_.purpose == RunSetup::Purpose::Small) {
+    return kDataTrips;
+  }
+  return setup_.policy == Policy::Mixed ? blockThreads_ / 2 + 1 : inputs_.scale();
+}
+
+bool Machine::wantedTruth(Policy policy, bool toward, ThreadId thread, bool ownData) const {
+  const uint32_t visit = visits_[group_.block];
+  switch (policy) {
+  case Policy::Away:
+    return !toward;
+  case Policy::Alternate:
+    return toward == (visit % 2 == 1);
+  case Policy::Mixed:
+    return ownData ? (mix(mix(group_.block, visit), thread) & 1U) != 0
+                   : toward == (visit <= 1 || (mix(group_.block, visit) & 1U) != 0);
+  default:
+    return toward;
+  }
+}
+
+bool Machine::wantedSide(ThreadId thread, bool ownData) const {
+  const uint32_t index = group_.block;
+  const Block &block = program_.blocks[index];
+  const Side &target = graph_.side(index, true);
+  const Side &otherwise = graph_.side(index, false);
+  if (target.onlyTraps != otherwise.onlyTraps) {
+    return otherwise.onlyTraps;
+  }
+  bool toward = target.touchesShared || !otherwise.touchesShared;
+  Policy policy = setup_.policy;
+  if (block.loop != kNone &&
+      graph_.inLoop(block.target, block.loop) != graph_.inLoop(block.otherwise, block.loop)) {
+    const LoopState &loop = loops_[block.loop];
+    toward = graph_.inLoop(block.target, block.loop);
+    const uint32_t trips =
+        policy == Policy::Mixed && ownData ? 1 + mix(index, thread) % kDataTrips : kDataTrips;
+    if (loop.trips < trips || !loop.bounded) {
+      return toward == (loop.trips < trips);
+    }
+  }
+  // A loop that has not ended yet may be waiting for its branches to go another way.
+  for (uint32_t loop = block.loop; loop != kNone; loop = program_.loops[loop].parent) {
+    if (loops_[loop].trips >= kDataTrips && !loops_[loop].bounded) {
+      constexpr std::array kTurns{Policy::Away, Policy::Toward, Policy::Mixed};
+      return wantedTruth(kTurns[loops_[loop].trips / 2 % kTurns.size()], toward, thread, ownData);
+    }
+  }
+  if (policy == Policy::Untaken) {
+    const uint8_t covered = setup_.earlier->blocks[index] | result_.coverage.blocks[index];
+    const bool otherIsNew = (covered & sideBit(toward)) != 0 && (covered & sideBit(!toward)) == 0;
+    policy = otherIsNew ? Policy::Away : Policy::Mixed;
+  }
+  return wantedTruth(policy, toward, thread, ownData);
+}
+
+bool Machine::decideTruth(const Lanes &predicate, ThreadId thread) {
+  const Value &value = predicate[thread];
+  result_.taints |= value.taint;
+  if (const std::optional<uint64_t> known = terms_.evaluate(value)) {
+    return *known != 0;
+  }
+  result_.choseData = true;
+  Policy policy = setup_.policy;
+  for (uint32_t loop = program_.blocks[group_.block].loop; loop != kNone;
+       loop = program_.loops[loop].parent) {
+    loops_[loop].choseData = true;
+    if (loops_[loop].trips >= kDataTrips && !loops_[loop].bounded) {
+      policy = Policy::Alternate;
+    }
+  }
+  const bool ownData = isOwnData(predicate);
+  return chooser_.decide(value, wantedTruth(policy, true, thread, ownData), dataScale(ownData));
+}
+
+Lanes Machine::incoming(const kernel::Phi &phi) const {
+  const auto found = std::ranges::find(phi.incoming, group_.block, &kernel::Phi::Incoming::block);
+  return found == phi.incoming.end() ? Lanes{} : read(found->value);
+}
+
+/// All phis read before any is written.
+void Machine::movePhis(uint32_t target) {
+  const auto &phis = slice_.blocks[target].phis;
+  const Threads threads = group_.threads;
+  // Where the sides of a branch on data meet, a value that tells them apart is data too.
+  const uint16_t taint = group_.control.data == target ? kData | kAssumed : 0;
+  scratch_.clear();
+  std::vector<bool> uniform;
+  for (const kernel::Phi *phi : phis) {
+    const Lanes lanes = incoming(*phi);
+    uniform.push_back(lanes.uniform());
+    for (const ThreadId thread : lanes.uniform() ? threads.first(1) : threads) {
+      scratch_.push_back(lanes[thread].tainted(taint));
+    }
+  }
+  charge(scratch_.size());
+  const Value *next = scratch_.data();
+  for (size_t index = 0; index < phis.size(); ++index) {
+    if (uniform[index]) {
+      write(phis[index]->result, *next++);
+      continue;
+    }
+    Value *lanes = writeLanes(phis[index]->result);
+    for (const ThreadId thread : threads) {
+      lanes[thread] = *next++;
+    }
+  }
+}
+
+void Machine::jump(uint32_t target) {
+  const uint32_t loop = program_.blocks[target].loop;
+  const bool toHeader = loop != kNone && program_.loops[loop].header == target;
+  const bool repeats = toHeader && graph_.inLoop(group_.block, loop);
+  if (repeats) {
+    repeatLoop(loop);
+  } else {
+    if (toHeader) {
+      enterLoop(loop);
+    }
+    if (!slice_.blocks[target].phis.empty()) {
+      movePhis(target);
+    }
+  }
+  Control &control = group_.control;
+  // Whether a thread ran to the kernel's end may rest on an assumption: keep that in mind.
+  const bool ends = program_.blocks[target].exit == Block::Exit::Return &&
+                    slice_.blocks[target].instructions.empty();
+  for (uint32_t *end : {&control.assumed, &control.data, &control.elected, &control.split}) {
+    *end = *end <= target && !ends ? 0 : *end;
+  }
+  group_.block = target;
+  group_.position = 0;
+  const bool yields = repeats && shapes_.loops[loop].polls && !loops_[loop].bounded;
+  (yields ? yielded_ : ready_).push_back(std::move(group_));
+}
+
+} // namespace smemlint::engine

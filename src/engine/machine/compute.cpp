@@ -1,0 +1,263 @@
+#include "engine/machine/machine.h"
+
+#include <algorithm>
+
+namespace smemlint::engine {
+
+using kernel::Op;
+using kernel::SpecialRegister;
+
+namespace {
+
+struct LaneWork {
+  Terms &terms;
+  Operation operation;
+  std::span<const ThreadId> threads;
+  Lanes a;
+  Lanes b;
+  Value *results;
+};
+
+/// The innermost loop of the engine, compiled once for each common operation.
+template <Op Operator> void applyToLanes(const LaneWork &work) {
+  const unsigned width = work.operation.width;
+  const unsigned sourceWidth = work.operation.sourceWidth;
+  for (const ThreadId thread : work.threads) {
+    const Value a = work.a[thread];
+    const Value b = work.b[thread];
+    if ((a.term | b.term) != 0) {
+      work.results[thread] = work.terms.apply(work.operation, a, b);
+      continue;
+    }
+    uint64_t bits = 0;
+    if constexpr (Operator == Op::SExt) {
+      bits = static_cast<uint64_t>(kernel::signExtend(a.bits, sourceWidth)) & kernel::maskOf(width);
+    } else if constexpr (Operator == Op::Trunc) {
+      bits = a.bits & kernel::maskOf(width);
+    } else {
+      bits = kernel::applyInteger(Operator, width, a.bits, b.bits);
+    }
+    work.results[thread] = {bits, 0, pointee(Operator, a, b),
+                            static_cast<uint16_t>(a.taint | b.taint)};
+  }
+}
+
+template <Op... Operators> bool applyIfCommon(const LaneWork &work) {
+  return ((work.operation.op == Operators && (applyToLanes<Operators>(work), true)) || ...);
+}
+
+std::array<uint32_t, 3> unflatten(uint32_t index, const Dim3 &shape) {
+  return {index % shape.x, index / shape.x % shape.y, index / shape.x / shape.y};
+}
+
+} // namespace
+
+Lanes Machine::read(const Operand &operand) const {
+  switch (operand.kind) {
+  case Operand::Kind::Register:
+    return registers_.read(operand.index);
+  case Operand::Kind::Address:
+    return {addressOf(operand.index, operand.bits)};
+  default:
+    return {{operand.bits}};
+  }
+}
+
+uint64_t Machine::number(const Value &value) {
+  if (value.term == 0) {
+    return value.bits;
+  }
+  result_.taints |= value.taint;
+  return chooser_.settle(value, dataScale(true));
+}
+
+/// One thread of each group keeps its values as terms over the inputs, for the search for others.
+bool Machine::tracksInputs() const {
+  constexpr size_t kMostTrackedTerms = 30'000;
+  return terms_.size() < kMostTrackedTerms;
+}
+
+void Machine::compute(const Instruction &instruction) {
+  const Operation operation{instruction.op, instruction.width, instruction.sourceWidth};
+  const Lanes a = read(instruction.operands[0]);
+  const Lanes b = instruction.operands.size() > 1 ? read(instruction.operands[1]) : Lanes{};
+  if (const uint32_t loop = shapes_.boundOf[current_]; loop != kNone) {
+    watchBound(instruction, loop);
+  }
+  if (a.uniform() && b.uniform()) {
+    write(instruction.results[0], terms_.apply(operation, a.one, b.one, {}, tracksInputs()));
+    return;
+  }
+  const Threads threads = group_.threads;
+  charge(threads.size());
+  const LaneWork work{terms_,
+                      operation,
+                      threads.subspan(1),
+                      {terms_.fold(a.one), a.many},
+                      {terms_.fold(b.one), b.many},
+                      writeLanes(instruction.results[0])};
+  const ThreadId lead = threads.front();
+  work.results[lead] = terms_.apply(operation, a[lead], b[lead], {}, tracksInputs());
+  if (!applyIfCommon<Op::Add, Op::Mul, Op::SExt, Op::ZExt, Op::Move, Op::Sub, Op::And, Op::Shl,
+                     Op::SLt, Op::ULt, Op::Eq, Op::Ne, Op::Trunc, Op::UDiv, Op::URem, Op::SDiv,
+                     Op::SRem, Op::Or, Op::Xor, Op::LShr, Op::AShr, Op::SLe, Op::ULe>(work)) {
+    for (const ThreadId thread : work.threads) {
+      work.results[thread] = terms_.apply(operation, work.a[thread], work.b[thread]);
+    }
+  }
+  if (work.results[threads.back()].term != 0) {
+    constexpr uint64_t kSymbolicCost = 8;
+    charge(threads.size() * kSymbolicCost);
+  }
+}
+
+void Machine::computeSelect(const Instruction &instruction) {
+  const Lanes condition = read(instruction.operands[0]);
+  const Lanes first = read(instruction.operands[1]);
+  const Lanes second = read(instruction.operands[2]);
+  const auto select = [&](ThreadId thread, bool track) {
+    Value test = condition[thread];
+    // A value points into one object, so a choice between two cannot be put off.
+    if (first[thread].object != second[thread].object && terms_.isData(test)) {
+      test = {.bits = decideTruth(condition, thread), .taint = test.taint};
+    }
+    return terms_.apply({Op::Select, instruction.width}, test, first[thread], second[thread],
+                        track);
+  };
+  const ThreadId lead = group_.threads.front();
+  if (condition.uniform() && first.uniform() && second.uniform()) {
+    write(instruction.results[0], select(lead, tracksInputs()));
+    return;
+  }
+  charge(group_.threads.size() * 2);
+  Value *results = writeLanes(instruction.results[0]);
+  for (const ThreadId thread : group_.threads) {
+    results[thread] = select(thread, thread == lead && tracksInputs());
+  }
+}
+
+void Machine::computeOpaque(const Instruction &instruction) {
+  std::vector<Lanes> operands;
+  operands.reserve(instruction.operands.size());
+  for (const Operand &operand : instruction.operands) {
+    operands.push_back(read(operand));
+  }
+  // Which result of a matrix product an unwritten input spoils is not known.
+  const bool keepsUnwritten = instruction.results.size() == 1;
+  std::vector<Value> values(operands.size());
+  const auto resultFor = [&](ThreadId thread, size_t index) {
+    std::ranges::transform(operands, values.begin(),
+                           [&](const Lanes &lanes) { return lanes[thread]; });
+    return terms_.opaque(mix(instruction.detail, index), values, instruction.width, keepsUnwritten);
+  };
+  const bool uniform = std::ranges::all_of(operands, &Lanes::uniform);
+  for (size_t index = 0; index < instruction.results.size(); ++index) {
+    if (uniform) {
+      write(instruction.results[index], resultFor(0, index));
+      continue;
+    }
+    charge(group_.threads.size() * (operands.size() + 4));
+    Value *results = writeLanes(instruction.results[index]);
+    for (const ThreadId thread : group_.threads) {
+      results[thread] = resultFor(thread, index);
+    }
+  }
+}
+
+/// With operands that all threads agree on, the threads are given one result, so that an unknown
+/// function cannot make them part where they would not.
+void Machine::computeFresh(const Instruction &instruction) {
+  const bool uniform = std::ranges::all_of(
+      instruction.operands, [&](const Operand &operand) { return read(operand).uniform(); });
+  for (const uint32_t result : instruction.results) {
+    if (uniform || !movesValues()) {
+      write(result, terms_.freshLeaf(instruction.width));
+      continue;
+    }
+    Value *lanes = writeLanes(result);
+    for (const ThreadId thread : group_.threads) {
+      lanes[thread] = terms_.freshLeaf(instruction.width);
+    }
+  }
+}
+
+void Machine::computeSpecial(const Instruction &instruction) {
+  const auto which = static_cast<SpecialRegister>(instruction.detail);
+  const auto axis = static_cast<unsigned>(instruction.detail % 3);
+  const auto along = [&](const Dim3 &dim) { return std::array{dim.x, dim.y, dim.z}[axis]; };
+  const uint16_t shapeTaint = scenario_.blockAssumed ? kChosen : 0;
+  const auto valueFor = [&](ThreadId thread) -> Value {
+    const uint32_t flat = thread % rankStride_;
+    const uint32_t inCluster = unflatten(rankOf(thread), scenario_.cluster)[axis];
+    if (which <= SpecialRegister::ThreadZ) {
+      return {unflatten(flat, scenario_.block)[axis]};
+    }
+    if (which <= SpecialRegister::BlockDimZ) {
+      return {.bits = along(scenario_.block), .taint = shapeTaint};
+    }
+    if (which <= SpecialRegister::BlockZ) {
+      const Value index = inputs_.blockIndex(axis);
+      const uint64_t first =
+          terms_.fold(index).bits / along(scenario_.cluster) * along(scenario_.cluster);
+      return ranks_ == 1 ? index : Value{.bits = first + inCluster, .taint = index.taint};
+    }
+    if (which <= SpecialRegister::GridDimZ) {
+      return inputs_.gridSize(axis);
+    }
+    if (which <= SpecialRegister::ClusterDimZ) {
+      return {which <= SpecialRegister::ClusterBlockZ ? inCluster : along(scenario_.cluster)};
+    }
+    switch (which) {
+    case SpecialRegister::ClusterRank:
+      return {rankOf(thread)};
+    case SpecialRegister::Lane:
+      return {flat % kWarpSize};
+    case SpecialRegister::Warp:
+      return {flat / kWarpSize};
+    default:
+      constexpr uint64_t kUsualBytes = 48 * 1024;
+      return {.bits = scenario_.dynamicBytes.value_or(kUsualBytes),
+              .taint = scenario_.dynamicBytes ? uint16_t{0} : uint16_t{kAssumed}};
+    }
+  };
+  const bool byThread = which <= SpecialRegister::ThreadZ
+                            ? along(scenario_.block) > 1
+                            : which == SpecialRegister::Lane || which == SpecialRegister::Warp;
+  const bool byBlock = ranks_ > 1 && valueFor(0) != valueFor(threads_.size() - rankStride_);
+  if (!byThread && !byBlock) {
+    write(instruction.results[0], valueFor(group_.threads.front()));
+    return;
+  }
+  charge(group_.threads.size() * 2);
+  Value *results = writeLanes(instruction.results[0]);
+  for (const ThreadId thread : group_.threads) {
+    results[thread] = valueFor(thread);
+  }
+}
+
+void Machine::callUnknown(const Instruction &instruction) {
+  bool getsShared = false;
+  for (const Operand &operand : instruction.operands) {
+    const bool mayBeShared = graph_.rootsOf(operand).shared != 0;
+    if (!mayBeShared && !movesValues()) {
+      continue;
+    }
+    const Lanes lanes = read(operand);
+    for (const ThreadId thread : group_.threads) {
+      use(lanes[thread], instruction.site);
+      if (spaceOf(lanes[thread]) == kernel::Space::Shared) {
+        storageOf(rankOf(thread), lanes[thread].object - 1).mayBeWritten = true;
+        getsShared = true;
+      }
+    }
+  }
+  if (getsShared || instruction.has(kernel::kMaySync)) {
+    result_.gaps.insert("cannot follow " + program_.texts[instruction.detail] + " at " +
+                        placeOf(program_.siteOf(current_)));
+    unorderedUntil_ = std::max(unorderedUntil_, step_);
+  }
+  approximate_ |= instruction.has(kernel::kMaySync);
+  computeFresh(instruction);
+}
+
+} // namespace smemlint::engine

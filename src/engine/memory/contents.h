@@ -1,0 +1,44 @@
+#pragma once
+
+#include "engine/memory/granular.h"
+#include "engine/values/terms.h"
+
+#include <functional>
+
+namespace smemlint::engine {
+
+/// The values in one shared or local object.
+class Contents {
+public:
+  struct Cell {
+    /// A Reference stands for whatever lies at the address in `value`: a copy from global memory
+    /// does not know in which pieces it will be read.
+    enum class Kind : uint8_t { Unknown, Value, Reference };
+    Value value;
+    uint32_t start = 0; ///< Which byte of the value the cell starts at.
+    uint8_t bytes = 0;  ///< Of the whole value.
+    Kind kind = Kind::Unknown;
+
+    [[nodiscard]] Cell at(unsigned byte) const { return {value, start + byte, bytes, kind}; }
+  };
+  using Dereference = std::function<Value(const Value &address, unsigned bytes)>;
+
+  /// An unknown cell gets a fresh value, marked with `unwritten`, and keeps it.
+  Value load(Terms &terms, uint64_t offset, unsigned bytes, uint16_t unwritten,
+             const Dereference &dereference);
+  void store(uint64_t offset, unsigned bytes, const Value &value);
+  void refer(uint64_t offset, uint64_t bytes, const Value &address);
+  void forget(uint64_t offset, uint64_t bytes);
+  void copy(uint64_t offset, Contents &source, uint64_t sourceOffset, uint64_t bytes);
+
+  /// The cells of a range, byte by byte, to compare what two stores left there.
+  std::vector<Cell> snapshot(uint64_t offset, uint64_t bytes);
+  static bool provablyEqual(const Terms &terms, const Cell &a, const Cell &b);
+
+private:
+  void fill(uint64_t offset, uint64_t bytes, const Cell &first);
+
+  Granular<Cell> cells_;
+};
+
+} // namespace smemlint::engine

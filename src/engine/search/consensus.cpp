@@ -1,0 +1,129 @@
+#include "engine/search/consensus.h"
+
+#include <algorithm>
+
+namespace smemlint::engine {
+
+using Purpose = RunSetup::Purpose;
+
+namespace {
+
+using Runs = std::vector<const Outcome *>;
+
+template <typename... Kinds> bool isA(const Sighting &sighting) {
+  return (std::holds_alternative<Kinds>(sighting.event) || ...);
+}
+
+/// Faults that a wrong guess of a size would cause, whatever the code.
+bool dependsOnSizes(const Sighting &sighting) {
+  return isA<OutOfBounds, UninitializedRead, Misaligned, StuckLoop, ExternAlias>(sighting);
+}
+
+bool shows(const Outcome &run, const Sighting &sighting) {
+  return std::ranges::count(run.sightings, sighting.key, &Sighting::key) != 0;
+}
+
+bool reaches(const Outcome &run, const Sighting &sighting) {
+  return std::ranges::all_of(
+      std::array{sighting.instruction, sighting.otherInstruction},
+      [&](uint32_t id) { return id == kNone || (run.instructions[id] & kExecuted) != 0; });
+}
+
+/// Leaves out runs that break an assertion, and guessed shapes that overrun where others do not.
+Runs plausibleRuns(const std::vector<Outcome> &all) {
+  Runs runs;
+  std::set<Dim3> shapes;
+  std::set<Dim3> overrunning;
+  for (const Outcome &run : all) {
+    if (run.trapped) {
+      continue;
+    }
+    runs.push_back(&run);
+    shapes.insert(run.setup.scenario.block);
+    if (std::ranges::any_of(run.sightings, [](const Sighting &sighting) {
+          return isA<OutOfBounds>(sighting) && !sighting.assumedAddress && !sighting.needsData;
+        })) {
+      overrunning.insert(run.setup.scenario.block);
+    }
+  }
+  if (overrunning.size() < shapes.size()) {
+    std::erase_if(
+        runs, [&](const Outcome *run) { return overrunning.contains(run->setup.scenario.block); });
+  }
+  return runs;
+}
+
+bool allRunsAgree(const Runs &runs, const Sighting &sighting) {
+  bool smallRunAgrees = false;
+  for (const Outcome *run : runs) {
+    if (reaches(*run, sighting) && !shows(*run, sighting)) {
+      return false;
+    }
+    smallRunAgrees |= run->setup.purpose == Purpose::Small && shows(*run, sighting);
+  }
+  return smallRunAgrees || !needsSmallRun(sighting);
+}
+
+/// One warp hides races between warps, so such a shape has no say.
+bool allShapesAgree(const Runs &runs, const Sighting &sighting) {
+  std::map<Dim3, bool> shownBy;
+  for (const Outcome *run : runs) {
+    const Dim3 &shape = run->setup.scenario.block;
+    if (reaches(*run, sighting) && shape.volume() > kWarpSize &&
+        run->setup.purpose != Purpose::Small) {
+      shownBy[shape] |= std::ranges::any_of(run->sightings, [&](const Sighting &other) {
+        return other.event.index() == sighting.event.index() &&
+               std::minmax(other.instruction, other.otherInstruction) ==
+                   std::minmax(sighting.instruction, sighting.otherInstruction);
+      });
+    }
+  }
+  return std::ranges::all_of(shownBy, [](const auto &entry) { return entry.second; });
+}
+
+bool stands(const Runs &runs, const Outcome &run, const Sighting &sighting) {
+  const launch::Scenario &scenario = run.setup.scenario;
+  const Purpose purpose = run.setup.purpose;
+  const bool assumed = sighting.assumedControl || sighting.assumedAddress;
+  if (dependsOnSizes(sighting)) {
+    if (sighting.needsData && !scenario.blockAssumed) {
+      return true;
+    }
+    return (!assumed && !scenario.blockAssumed) || allRunsAgree(runs, sighting);
+  }
+  // Values found by search are arbitrary: they may make arrays overlap or tails ragged.
+  const bool needsGenericValues = sighting.assumedAddress || (isA<Divergence>(sighting) && assumed);
+  if (purpose == Purpose::Small || (purpose == Purpose::Solved && needsGenericValues)) {
+    return false;
+  }
+  return !scenario.blockInferred || allShapesAgree(runs, sighting);
+}
+
+} // namespace
+
+bool needsSmallRun(const Sighting &sighting) {
+  return dependsOnSizes(sighting) && !sighting.needsData &&
+         (sighting.assumedControl || sighting.assumedAddress);
+}
+
+std::vector<Observation> agreeOn(const std::vector<Outcome> &all) {
+  const Runs runs = plausibleRuns(all);
+  std::vector<Observation> observations;
+  std::map<uint64_t, size_t> indexOf;
+  for (const Outcome *run : runs) {
+    for (const Sighting &sighting : run->sightings) {
+      const bool assumed = sighting.assumedControl || sighting.assumedAddress ||
+                           sighting.needsData || run->setup.scenario.blockAssumed;
+      const auto known = indexOf.find(sighting.key);
+      const bool adds = known == indexOf.end() || (observations[known->second].assumed && !assumed);
+      if (adds && stands(runs, *run, sighting)) {
+        const size_t index = indexOf.try_emplace(sighting.key, observations.size()).first->second;
+        observations.resize(std::max(observations.size(), index + 1));
+        observations[index] = {sighting.event, run->setup.scenario, run->arguments, assumed};
+      }
+    }
+  }
+  return observations;
+}
+
+} // namespace smemlint::engine

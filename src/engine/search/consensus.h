@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/machine/run.h"
+
+namespace smemlint::engine {
+
+/// What is kept of a run.
+struct Outcome {
+  RunSetup setup;
+  std::vector<Sighting> sightings;
+  std::vector<uint8_t> instructions; ///< As in Coverage.
+  std::vector<ArgumentValue> arguments;
+  bool trapped = false;
+};
+
+/// Whether a sighting counts only if a run with small inputs shows it too.
+bool needsSmallRun(const Sighting &sighting);
+
+/// The sightings of one launch's runs that the code fixes, or that the plausible runs agree on.
+std::vector<Observation> agreeOn(const std::vector<Outcome> &runs);
+
+} // namespace smemlint::engine

@@ -1,0 +1,134 @@
+#include "engine/search/progress.h"
+
+#include <algorithm>
+
+namespace smemlint::engine {
+
+using kernel::Block;
+
+namespace {
+
+std::string listPlaces(const kernel::Program &program, const std::set<uint32_t> &instructions) {
+  constexpr size_t kPlacesShown = 3;
+  std::vector<std::string> places;
+  for (const uint32_t id : instructions) {
+    std::string place = placeOf(program.siteOf(id));
+    if (std::ranges::count(places, place) == 0) {
+      places.push_back(std::move(place));
+    }
+  }
+  std::string text;
+  for (size_t index = 0; index < std::min(places.size(), kPlacesShown); ++index) {
+    text += (index == 0 ? "" : ", ") + places[index];
+  }
+  return places.size() > kPlacesShown
+             ? text + " and " + std::to_string(places.size() - kPlacesShown) + " more"
+             : text;
+}
+
+} // namespace
+
+Progress::Progress(const Graph &graph, const LoopShapes &shapes)
+    : graph_(graph), program_(graph.program), shapes_(shapes), coverage_(program_),
+      impossible_(program_.blocks.size()) {}
+
+bool Progress::add(const Coverage &run) {
+  bool grew = false;
+  const auto join = [&](std::vector<uint8_t> &into, const std::vector<uint8_t> &from) {
+    for (size_t index = 0; index < into.size(); ++index) {
+      grew |= (from[index] & ~into[index]) != 0;
+      into[index] |= from[index];
+    }
+  };
+  join(coverage_.blocks, run.blocks);
+  join(coverage_.instructions, run.instructions);
+  std::ranges::transform(coverage_.trips, run.trips, coverage_.trips.begin(), std::ranges::max);
+  return grew;
+}
+
+bool Progress::isOpen(uint32_t branch, bool side) const {
+  const uint8_t state = coverage_.blocks[branch];
+  return (state & kOpen) != 0 && ((state | impossible_[branch]) & sideBit(side)) == 0;
+}
+
+void Progress::collectUnreached(uint32_t start, std::vector<bool> &seen,
+                                std::set<uint32_t> &work) const {
+  for (std::vector<uint32_t> pending{start}; !pending.empty();) {
+    const uint32_t index = pending.back();
+    pending.pop_back();
+    if (seen[index] || (coverage_.blocks[index] & kVisited) != 0) {
+      continue;
+    }
+    seen[index] = true;
+    const Block &block = program_.blocks[index];
+    for (uint32_t id = block.begin; id < block.end; ++id) {
+      const kernel::Instruction &instruction = program_.instructions[id];
+      if (graph_.touchesShared(instruction) || instruction.op == kernel::Op::Barrier ||
+          instruction.has(kernel::kMaySync)) {
+        work.insert(id);
+      }
+    }
+    std::ranges::copy(successors(block), std::back_inserter(pending));
+  }
+}
+
+bool Progress::isWorthTaking(uint32_t branch, bool side) const {
+  const Block &block = program_.blocks[branch];
+  const uint32_t next = side ? block.target : block.otherwise;
+  if (block.loop != kNone && shapes_.loops[block.loop].writesShared &&
+      coverage_.trips[block.loop] < 2 && graph_.inLoop(next, block.loop) &&
+      !graph_.inLoop(side ? block.otherwise : block.target, block.loop)) {
+    return true;
+  }
+  if (!isOpen(branch, side)) {
+    return false;
+  }
+  std::vector<bool> seen(program_.blocks.size());
+  std::set<uint32_t> work;
+  collectUnreached(next, seen, work);
+  return !work.empty();
+}
+
+bool Progress::dataHidesWork() const {
+  for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
+    if ((coverage_.blocks[index] & kOnData) != 0 &&
+        (isWorthTaking(index, true) || isWorthTaking(index, false))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::set<uint32_t> Progress::unresolved() const {
+  std::set<uint32_t> result;
+  for (uint32_t id = 0; id < coverage_.instructions.size(); ++id) {
+    if ((coverage_.instructions[id] & (kDropped | kResolved)) == kDropped) {
+      result.insert(id);
+    }
+  }
+  return result;
+}
+
+std::vector<std::string> Progress::gaps() const {
+  std::vector<bool> seen(program_.blocks.size());
+  std::set<uint32_t> unreached;
+  for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
+    for (const bool side : {true, false}) {
+      if (isOpen(index, side)) {
+        const Block &block = program_.blocks[index];
+        collectUnreached(side ? block.target : block.otherwise, seen, unreached);
+      }
+    }
+  }
+  std::vector<std::string> gaps;
+  if (!unreached.empty()) {
+    gaps.push_back("found no input that reaches " + listPlaces(program_, unreached));
+  }
+  if (const std::set<uint32_t> accesses = unresolved(); !accesses.empty()) {
+    gaps.push_back("found no input that keeps the index in bounds at " +
+                   listPlaces(program_, accesses));
+  }
+  return gaps;
+}
+
+} // namespace smemlint::engine

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/machine/run.h"
+
+namespace smemlint::engine {
+
+/// What the runs of one kernel have covered, and what they still might.
+class Progress {
+public:
+  Progress(const Graph &graph, const LoopShapes &shapes);
+
+  [[nodiscard]] const Coverage &coverage() const { return coverage_; }
+  /// Returns whether the run covered anything new.
+  bool add(const Coverage &run);
+  void markImpossible(uint32_t branch, bool side) { impossible_[branch] |= sideBit(side); }
+
+  /// Whether taking this side could reach shared memory or a barrier that no run has reached, or
+  /// give a loop that touches shared memory its second trip.
+  [[nodiscard]] bool isWorthTaking(uint32_t branch, bool side) const;
+  [[nodiscard]] bool dataHidesWork() const;
+  /// Whether some access was reached only with addresses that had to be dropped.
+  [[nodiscard]] bool hasUnresolvedAccess() const { return !unresolved().empty(); }
+  [[nodiscard]] std::vector<std::string> gaps() const;
+
+private:
+  [[nodiscard]] bool isOpen(uint32_t branch, bool side) const;
+  void collectUnreached(uint32_t start, std::vector<bool> &seen, std::set<uint32_t> &work) const;
+  [[nodiscard]] std::set<uint32_t> unresolved() const;
+
+  const Graph &graph_;
+  const kernel::Program &program_;
+  const LoopShapes &shapes_;
+  Coverage coverage_;
+  std::vector<uint8_t> impossible_;
+};
+
+} // namespace smemlint::engine

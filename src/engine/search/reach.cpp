@@ -1,0 +1,260 @@
+#include "engine/search/reach.h"
+
+#include "engine/z3_ops.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+namespace smemlint::engine {
+
+using kernel::Op;
+
+namespace {
+
+constexpr int64_t kLargestSolution = 1 << 20;
+constexpr unsigned kSolverEffort = 300'000;
+constexpr uint64_t kLargestDynamicBytes = 227 * 1024;
+
+struct Constraint {
+  Value value;
+  bool wanted = true;
+};
+
+void collectLeaves(const Terms &terms, const Value &value, std::set<uint32_t> &leaves,
+                   std::set<uint64_t> *constants = nullptr) {
+  const Term &term = terms[value.term];
+  if (constants != nullptr && value.bits != 0) {
+    constants->insert(value.term == 0 ? value.bits : (0 - value.bits) & kernel::maskOf(term.width));
+  }
+  if (term.leaf) {
+    leaves.insert(value.term);
+  } else if (value.term != 0) {
+    for (const Value &operand : term.operands) {
+      collectLeaves(terms, operand, leaves, constants);
+    }
+  }
+}
+
+/// Tries other values for some inputs of a finished run, and puts the old ones back at the end.
+class Trial {
+public:
+  Trial(const RunSetup &setup, Path &path) : setup_(setup), path_(path), terms_(path.terms) {
+    for (const InputLeaf &input : path.inputs) {
+      original_.push_back(terms_[input.term].value);
+    }
+    for (const Value &guard : path.guards) {
+      constraints_.push_back({guard});
+    }
+    if (path.dynamicBytes && terms_.recompute(*path.dynamicBytes) <= kLargestDynamicBytes) {
+      constraints_.push_back(
+          {terms_.apply({Op::ULe}, *path.dynamicBytes, {kLargestDynamicBytes}, {}, true)});
+    }
+  }
+  Trial(const Trial &) = delete;
+  Trial &operator=(const Trial &) = delete;
+  ~Trial() {
+    for (size_t index = 0; index < original_.size(); ++index) {
+      terms_.tryValue(path_.inputs[index].term, original_[index]);
+    }
+  }
+
+  void require(const Value &value, bool wanted) { constraints_.push_back({value, wanted}); }
+
+  /// Keeps the first candidate that meets all constraints.
+  bool tryValues(const InputLeaf &input, const std::vector<uint64_t> &candidates) {
+    const uint64_t before = terms_[input.term].value;
+    for (const uint64_t candidate : candidates) {
+      const auto number = static_cast<int64_t>(candidate);
+      terms_.tryValue(input.term, candidate);
+      if (number >= input.min && number <= input.max && holds()) {
+        return true;
+      }
+    }
+    terms_.tryValue(input.term, before);
+    return false;
+  }
+
+  z3::check_result solve(const std::set<uint32_t> &open) {
+    z3::context context;
+    z3::solver solver(context, "QF_BV");
+    solver.set("rlimit", kSolverEffort);
+    std::unordered_map<uint32_t, z3::expr> translated;
+    for (const InputLeaf &input : path_.inputs) {
+      if (open.contains(input.term) && input.min <= kLargestSolution) {
+        const unsigned width = terms_[input.term].width;
+        const int64_t max = std::clamp<int64_t>(input.max, 1, kLargestSolution);
+        const auto bits = std::min<unsigned>(std::bit_width(static_cast<uint64_t>(max)), width);
+        const z3::expr variable = context.bv_const(std::to_string(input.term).c_str(), bits);
+        solver.add(z3::uge(variable, static_cast<int>(std::max<int64_t>(input.min, 0))) &&
+                   z3::ule(variable, static_cast<int>(max)));
+        translated.emplace(input.term, z3::zext(variable, width - bits));
+      }
+    }
+    const auto variables = translated;
+    for (const Constraint &constraint : constraints_) {
+      const z3::expr value = translate(context, translated, constraint.value, 64);
+      solver.add(constraint.wanted ? value != 0 : value == 0);
+    }
+    const z3::check_result result = solver.check();
+    if (result == z3::sat) {
+      for (const auto &[leaf, variable] : variables) {
+        terms_.tryValue(leaf, solver.get_model().eval(variable, true).get_numeral_uint64());
+      }
+    }
+    return result;
+  }
+
+  [[nodiscard]] RunSetup setupFor(RunSetup::Purpose purpose) const {
+    RunSetup next = setup_;
+    next.purpose = purpose;
+    launch::Scenario &scenario = next.scenario;
+    const std::array index{&scenario.blockIndex.x, &scenario.blockIndex.y, &scenario.blockIndex.z};
+    for (const InputLeaf &input : path_.inputs) {
+      const uint64_t value = terms_[input.term].value;
+      if (input.kind == InputLeaf::Kind::Argument) {
+        next.arguments[input.slot] = value;
+      } else if (input.kind == InputLeaf::Kind::BlockIndex) {
+        *index[input.slot.first] = static_cast<uint32_t>(value);
+      } else if (std::exchange(scenario.values[input.slot.first], value) !=
+                 static_cast<int64_t>(value)) {
+        scenario.assumption = "other run-time arguments";
+      }
+    }
+    const auto size = [&](size_t axis) {
+      return static_cast<uint32_t>(terms_.recompute(path_.grid[axis]));
+    };
+    scenario.grid = {size(0), size(1), size(2)};
+    if (path_.dynamicBytes) {
+      scenario.dynamicBytes = terms_.recompute(*path_.dynamicBytes);
+    }
+    return next;
+  }
+
+private:
+  [[nodiscard]] bool holds() const {
+    return std::all_of(constraints_.rbegin(), constraints_.rend(),
+                       [&](const Constraint &constraint) {
+                         return (terms_.recompute(constraint.value) != 0) == constraint.wanted;
+                       });
+  }
+
+  static z3::expr resize(const z3::expr &value, unsigned width) {
+    const unsigned now = value.get_sort().bv_size();
+    return now >= width ? value.extract(width - 1, 0) : z3::zext(value, width - now);
+  }
+
+  z3::expr translate(z3::context &context, std::unordered_map<uint32_t, z3::expr> &done,
+                     const Value &value, unsigned width) const {
+    if (value.term == 0) {
+      return context.bv_val(value.bits & kernel::maskOf(width), width);
+    }
+    const Term &term = terms_[value.term];
+    if (!done.contains(value.term)) {
+      const auto [op, opWidth, sourceWidth] = term.operation;
+      const auto operand = [&](size_t index, unsigned bits) {
+        return translate(context, done, term.operands[index], bits);
+      };
+      z3::expr result = context.bv_val(term.value, term.width);
+      if (term.leaf) {
+        // It keeps its value.
+      } else if (op == Op::Select) {
+        result = z3::ite(operand(0, 64) != 0, operand(1, opWidth), operand(2, opWidth));
+      } else if (op == Op::SExt) {
+        result = z3::sext(operand(0, sourceWidth), opWidth - sourceWidth);
+      } else if (op == Op::ZExt || op == Op::Trunc) {
+        result = operand(0, sourceWidth);
+      } else {
+        result = toZ3(op, operand(0, opWidth), operand(1, opWidth));
+      }
+      done.emplace(value.term, resize(result, term.width));
+    }
+    return resize(done.at(value.term) +
+                      context.bv_val(value.bits & kernel::maskOf(term.width), term.width),
+                  width);
+  }
+
+  const RunSetup &setup_;
+  Path &path_;
+  Terms &terms_;
+  std::vector<uint64_t> original_;
+  std::vector<Constraint> constraints_;
+};
+
+/// Round values first: they make better witnesses than whatever a solver finds.
+std::vector<uint64_t> candidatesFor(uint64_t present, const std::set<uint64_t> &constants) {
+  std::vector<uint64_t> candidates;
+  for (uint64_t factor = 2; factor <= 256; factor *= 2) {
+    candidates.insert(candidates.end(), {present * factor, present / factor});
+  }
+  for (uint64_t power = 32; power <= kLargestSolution; power *= 2) {
+    candidates.push_back(power);
+  }
+  for (const uint64_t constant : constants) {
+    candidates.insert(candidates.end(), {constant, constant + 1, constant - 1, present + constant});
+  }
+  candidates.insert(candidates.end(), {present + 1, present - 1, 16, 8, 4, 2, 1, 0});
+  return candidates;
+}
+
+} // namespace
+
+Reach turnDecision(const RunSetup &setup, Path &path, size_t decision) {
+  const Decision &goal = path.decisions[decision];
+  std::set<uint32_t> open;
+  std::set<uint64_t> constants;
+  collectLeaves(path.terms, goal.condition, open, &constants);
+
+  Trial trial(setup, path);
+  for (size_t index = 0; index < decision; ++index) {
+    // A loop on the way may run any number of trips but none.
+    const Decision &earlier = path.decisions[index];
+    if (earlier.trips == 0 || earlier.block == goal.block) {
+      trial.require(earlier.condition, earlier.taken);
+    }
+  }
+  trial.require(goal.condition, !goal.taken);
+  for (const InputLeaf &input : path.inputs) {
+    if (open.contains(input.term) &&
+        trial.tryValues(input, candidatesFor(path.terms[input.term].value, constants))) {
+      return {trial.setupFor(RunSetup::Purpose::Solved)};
+    }
+  }
+  // Inputs that a guard ties to these must be free to follow them.
+  for (const Value &guard : path.guards) {
+    std::set<uint32_t> tied;
+    collectLeaves(path.terms, guard, tied);
+    if (std::ranges::any_of(tied, [&](uint32_t leaf) { return open.contains(leaf); })) {
+      open.merge(tied);
+    }
+  }
+  const z3::check_result result = trial.solve(open);
+  if (result == z3::sat) {
+    return {trial.setupFor(RunSetup::Purpose::Solved)};
+  }
+  return {.impossible = result == z3::unsat};
+}
+
+RunSetup withSmallInputs(const RunSetup &setup, Path &path) {
+  Trial trial(setup, path);
+  for (const Decision &decision : path.decisions) {
+    if (decision.asserts) {
+      trial.require(decision.condition, decision.taken);
+    }
+  }
+  for (const InputLeaf &input : path.inputs) {
+    if (input.kind == InputLeaf::Kind::BlockIndex) {
+      trial.tryValues(input, {0});
+    }
+  }
+  for (const InputLeaf &input : path.inputs) {
+    std::vector<uint64_t> smaller{3, 2, 1, 4, 8, 16, 32, 64, 128, 256};
+    std::erase_if(smaller, [&](uint64_t value) { return value >= path.terms[input.term].value; });
+    if (path.terms[input.term].value > 3) {
+      trial.tryValues(input, smaller);
+    }
+  }
+  return trial.setupFor(RunSetup::Purpose::Small);
+}
+
+} // namespace smemlint::engine

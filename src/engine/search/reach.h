@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engine/machine/run.h"
+
+namespace smemlint::engine {
+
+struct Reach {
+  std::optional<RunSetup> setup;
+  bool impossible = false; ///< No inputs that the launch allows turn the branch.
+};
+
+/// Looks for inputs under which a run follows its path up to a decision and then goes the other
+/// way. The setup that it returns is for the same block shape.
+Reach turnDecision(const RunSetup &setup, Path &path, size_t decision);
+
+/// The same launch with each input as small as the host's guards allow.
+RunSetup withSmallInputs(const RunSetup &setup, Path &path);
+
+} // namespace smemlint::engine
