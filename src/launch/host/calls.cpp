@@ -1,0 +1,234 @@
+#include "launch/host/device_facts.h"
+#include "launch/host/interpreter.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace smemlint::launch {
+namespace {
+
+/// A function that launches nothing and needs more steps than this is taken as unknown code.
+constexpr uint64_t kHelperSteps = 5000;
+constexpr size_t kMaxCallDepth = 40;
+constexpr long kMaxRecursion = 2;
+constexpr size_t kFirstArgument = 2;
+
+} // namespace
+
+void Interpreter::run(Function &root, Mode mode, uint64_t steps, const ExternalCall *call) {
+  mode_ = mode;
+  fromMain_ = root.name == "main" && root.owner.empty();
+  outerCaller_ = call != nullptr ? call->location : SourceLocation{};
+  limit_ = rootLimit_ = steps_ + steps;
+  path_ = {.live = true};
+  memory_.clearInitial();
+  Values arguments;
+  for (const Parameter &parameter : code_.parametersOf(root)) {
+    arguments.push_back(rootArgument(parameter, arguments.size(), call));
+  }
+  enter(root, nullptr, terms_.object(), arguments, kVoidType);
+}
+
+TermId Interpreter::rootArgument(const Parameter &parameter, uint32_t index,
+                                 const ExternalCall *call) {
+  const Type &type = *parameter.type;
+  const TermId argument = parameter.byAddress ? terms_.object()
+                                              : unknownByName(numbers_, terms_, parameter.name,
+                                                              type, {.name = parameter.name});
+  if (call == nullptr) {
+    return argument;
+  }
+  for (const ExternalCall::Value &given : call->values) {
+    if (given.parameter != index) {
+      continue;
+    }
+    const TermId value = terms_.constant(given.value);
+    const auto leaf = std::ranges::find(type.leaves, given.offset, &Type::Leaf::offset);
+    if (!parameter.byAddress) {
+      return type.kind == Type::Kind::Pointer && given.value != 0 ? terms_.object() : value;
+    }
+    store(terms_.add(argument, given.offset), leaf != type.leaves.end() ? *leaf->type : type,
+          value);
+  }
+  return argument;
+}
+
+TermId Interpreter::evaluateCall(const Node &node) {
+  Values operands;
+  for (const Node *child : node.children) {
+    operands.push_back(evaluate(child));
+  }
+  if (!path_.live) {
+    return kNothing;
+  }
+  return dispatch(operands[0], {node, operands[1], std::span(operands).subspan(kFirstArgument)});
+}
+
+TermId Interpreter::dispatch(TermId callee, const Invocation &invocation) {
+  if (const Term &term = terms_[callee]; term.is(kernel::Op::Select) && ++steps_ <= limit_) {
+    return branch(
+        term.operands[0], [&] { return dispatch(term.operands[1], invocation); },
+        [&] { return dispatch(term.operands[2], invocation); });
+  }
+  Function *function = terms_.functionOf(callee);
+  return function != nullptr ? call(*function, invocation) : callUnknown(nullptr, invocation);
+}
+
+TermId Interpreter::call(Function &function, const Invocation &invocation) {
+  if (function.library) {
+    if (const std::optional<TermId> value = callLibrary(function, invocation)) {
+      return *value;
+    }
+  }
+  if (function.foreign) {
+    noteExternalCall(function, invocation);
+  }
+  const long recursion = std::ranges::count(frames_, &function, &Frame::function);
+  if (!function.followable || tooCostly_.contains(&function) || frames_.size() >= kMaxCallDepth ||
+      (function.launches && recursion >= kMaxRecursion)) {
+    return callUnknown(&function, invocation);
+  }
+  if (!function.launches) {
+    return callHelper(function, invocation);
+  }
+  // Launches do not count against a helper that was handed the function.
+  const uint64_t remaining = limit_ - std::min(limit_, steps_);
+  limit_ = rootLimit_;
+  const TermId value = enter(function, invocation.node.origin, invocation.result,
+                             invocation.arguments, *invocation.node.type);
+  limit_ = std::min(rootLimit_, steps_ + remaining);
+  return value;
+}
+
+TermId Interpreter::callHelper(Function &function, const Invocation &invocation) {
+  if (limit_ < rootLimit_) {
+    return enter(function, invocation.node.origin, invocation.result, invocation.arguments,
+                 *invocation.node.type);
+  }
+  Path before = path_;
+  limit_ = std::min(rootLimit_, steps_ + kHelperSteps);
+  const TermId value = enter(function, invocation.node.origin, invocation.result,
+                             invocation.arguments, *invocation.node.type);
+  const bool spent = steps_ > limit_;
+  limit_ = rootLimit_;
+  if (!spent) {
+    return value;
+  }
+  if (steps_ <= rootLimit_) {
+    tooCostly_.insert(&function);
+  }
+  path_ = std::move(before);
+  return callUnknown(&function, invocation);
+}
+
+TermId Interpreter::enter(Function &function, const clang::Stmt *call, TermId result,
+                          std::span<const TermId> arguments, const Type &type) {
+  const Body &body = code_.bodyOf(function);
+  const std::vector<Parameter> &parameters = code_.parametersOf(function);
+  frames_.push_back({&function, call, std::vector<TermId>(body.slots)});
+  for (size_t index = 0; index < std::min(parameters.size(), arguments.size()); ++index) {
+    const Parameter &parameter = parameters[index];
+    store(slot(index), parameter.byAddress ? kPointerType : *parameter.type, arguments[index]);
+  }
+  if (result != kNothing) {
+    store(slot(parameters.size()), kPointerType, result);
+  }
+  evaluate(body.root);
+  const bool returnsScalar = result == kNothing && type.kind != Type::Kind::Void && path_.live;
+  const TermId value = returnsScalar ? load(slot(parameters.size()), type) : result;
+  for (const TermId local : llvm::reverse(frames_.back().slots)) {
+    Memory::release(path_.heap, local);
+  }
+  frames_.pop_back();
+  if (steps_ <= limit_) {
+    finished_.insert(&function);
+  }
+  return value;
+}
+
+TermId Interpreter::callUnknown(Function *function, const Invocation &invocation) {
+  for (const auto [index, argument] : llvm::enumerate(invocation.arguments)) {
+    if (index < 63 && (invocation.node.value >> index & 1) != 0) {
+      memory_.forgetReachable(path_.heap, argument);
+    }
+  }
+  if (function != nullptr) {
+    forgetGlobalsWritten(*function);
+  }
+  if (invocation.result != kNothing) {
+    memory_.forget(path_.heap, invocation.result, *invocation.node.type);
+    return invocation.result;
+  }
+  return resultOfUnknown(function, invocation);
+}
+
+/// A function that can write through none of its arguments is taken to be a query, such as
+/// `tensor.size(0)`: it gives the same unknown for the same arguments.
+TermId Interpreter::resultOfUnknown(Function *function, const Invocation &invocation) {
+  const Type &type = *invocation.node.type;
+  const Source source{invocation.node.origin};
+  if (function == nullptr || type.kind == Type::Kind::Void) {
+    return numbers_.fresh(type, source);
+  }
+  const bool singleton = type.kind == Type::Kind::Pointer && !function->library;
+  if (invocation.node.value != 0 || (invocation.arguments.empty() && !singleton)) {
+    return unknownByName(numbers_, terms_, function->name, type, source);
+  }
+  std::vector<int64_t> key{terms_.function(*function)};
+  for (const TermId argument : invocation.arguments) {
+    const Contents &contents = memory_.contentsOf(path_.heap, terms_.root(argument));
+    key.insert(key.end(), {argument == kNothing ? terms_.object() : argument, contents.generation});
+    for (const Cell &cell : contents.cells) {
+      key.push_back(cell.value);
+    }
+  }
+  TermId &known = pureResults_[key];
+  if (known == kNothing) {
+    known = unknownByName(numbers_, terms_, function->name, type, source);
+  }
+  return known;
+}
+
+void Interpreter::forgetGlobalsWritten(Function &function) {
+  llvm::SmallVector<const Function *> pending{&function};
+  llvm::SmallDenseSet<const void *> seen;
+  while (!pending.empty()) {
+    const Function *next = pending.pop_back_val();
+    for (Global *written : next->writes) {
+      if (seen.insert(written).second) {
+        memory_.forget(path_.heap, terms_.global(*written), kVoidType);
+      }
+    }
+    llvm::copy_if(next->references, std::back_inserter(pending),
+                  [&](const Function *callee) { return seen.insert(callee).second; });
+  }
+}
+
+void Interpreter::noteExternalCall(Function &function, const Invocation &invocation) {
+  if (mode_ != Mode::Faithful || summarising_) {
+    return;
+  }
+  ExternalCall call{code_.symbolOf(function), code_.locationOf(invocation.node.origin)};
+  const std::vector<Parameter> &parameters = code_.parametersOf(function);
+  for (uint32_t index = 0; index < std::min(parameters.size(), invocation.arguments.size());
+       ++index) {
+    const auto note = [&](uint32_t offset, const Type &type, TermId value) {
+      if (const std::optional<int64_t> known = terms_.constantOf(value);
+          known && type.isInteger()) {
+        call.values.push_back({index, offset, *known});
+      }
+    };
+    const Type &type = *parameters[index].type;
+    const TermId argument = invocation.arguments[index];
+    if (type.kind == Type::Kind::Pointer && !parameters[index].byAddress) {
+      note(0, kBoolType, isNonNull(argument, 0));
+    } else {
+      note(0, type, parameters[index].byAddress ? load(argument, type) : argument);
+    }
+    for (const Type::Leaf &leaf : type.leaves) {
+      note(leaf.offset, *leaf.type, load(terms_.add(argument, leaf.offset), *leaf.type));
+    }
+  }
+  sightings_.add(std::move(call));
+}
+
+} // namespace smemlint::launch
