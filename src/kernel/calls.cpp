@@ -175,10 +175,11 @@ void expandMaths(CallInst &call, StringRef name) {
   replace(call, emitOp(builder, {.op = Op::Opaque, .text = name.str()}, call.getType(), inputs));
 }
 
-bool isRuntimeService(StringRef name) {
+bool isRuntimeService(StringRef symbol) {
+  const std::string name = demangle(symbol);
   return name == "malloc" || name == "free" || name == "vprintf" || name == "printf" ||
          name.starts_with("cuda") || name.starts_with("__cuda") || name.starts_with("__nv_") ||
-         name.starts_with("_Zn") || name.starts_with("_Zd"); // The operators new and delete.
+         name.starts_with("operator new") || name.starts_with("operator delete");
 }
 
 /// Finds out whether a call could synchronise or name shared memory by itself.

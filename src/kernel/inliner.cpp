@@ -5,6 +5,7 @@
 #include "kernel/intrinsics/expand.h"
 #include "kernel/passes.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -14,8 +15,13 @@ namespace {
 
 using namespace llvm;
 
-/// Inlining can turn a function pointer into a known callee, which takes another round.
-constexpr int kMaxRounds = 8;
+/// Inlining can make a function pointer or the arguments of a recursion known, which takes another
+/// round.
+constexpr int kMaxRounds = 40;
+/// How many instructions one function may gain by unfolding recursion.
+constexpr size_t kRecursionBudget = 4'000;
+/// The attribute of a call that closes a cycle.
+constexpr StringLiteral kRecursive = "smemlint.recursive";
 
 SmallVector<CallInst *, 32> callsWithBodies(Function &function) {
   SmallVector<CallInst *, 32> calls;
@@ -52,24 +58,42 @@ bool Inliner::flatten(Function &function) {
   return progress_[&function].state != State::TooLarge;
 }
 
+/// A recursion is followed only on constant arguments, as in a `constexpr` logarithm.
+bool Inliner::shouldInline(CallInst &call, size_t &recursionBudget) const {
+  const Progress callee = progress_.lookup(call.getCalledFunction());
+  if (callee.state == State::InProgress) {
+    call.addFnAttr(Attribute::get(call.getContext(), kRecursive));
+    return false;
+  }
+  if (!call.hasFnAttr(kRecursive)) {
+    return true;
+  }
+  const bool unfolds = !call.arg_empty() && all_of(call.args(), IsaPred<ConstantInt>) &&
+                       callee.instructions <= recursionBudget;
+  recursionBudget -= unfolds ? callee.instructions : 0;
+  return unfolds;
+}
+
 bool Inliner::inlineCalls(Function &function) {
+  size_t recursionBudget = kRecursionBudget;
   for (int round = 0; round < kMaxRounds; ++round) {
-    const SmallVector<CallInst *, 32> calls = callsWithBodies(function);
-    if (calls.empty()) {
-      break;
-    }
+    SmallVector<CallInst *, 32> calls;
     size_t size = function.getInstructionCount();
-    for (CallInst *call : calls) {
-      const bool fits = flatten(*call->getCalledFunction());
-      size += progress_[call->getCalledFunction()].instructions;
-      if (!fits || size > kMaxInstructions) {
+    for (CallInst *call : callsWithBodies(function)) {
+      if (!flatten(*call->getCalledFunction())) {
         return false;
       }
+      if (shouldInline(*call, recursionBudget)) {
+        calls.push_back(call);
+        size += progress_[call->getCalledFunction()].instructions;
+      }
+    }
+    if (calls.empty() || size > kMaxInstructions) {
+      return calls.empty();
     }
     // From the last call back, so that splitting a block moves each instruction once at most.
     for (CallInst *call : reverse(calls)) {
-      const bool recursive = progress_[call->getCalledFunction()].state == State::InProgress;
-      if (recursive || !inlineCall(*call)) {
+      if (!inlineCall(*call)) {
         summariseCall(*call);
       }
     }

@@ -20,7 +20,8 @@ public:
 
   explicit Inliner(SourceIndex &sources) : sources_(sources) {}
 
-  /// Inlines all that `function` calls. False if it would outgrow kMaxInstructions.
+  /// Inlines all that `function` calls, but for recursion. False if it would outgrow
+  /// kMaxInstructions.
   bool flatten(llvm::Function &function);
 
 private:
@@ -30,6 +31,7 @@ private:
     size_t instructions = 0;
   };
 
+  bool shouldInline(llvm::CallInst &call, size_t &recursionBudget) const;
   bool inlineCalls(llvm::Function &function);
 
   SourceIndex &sources_;

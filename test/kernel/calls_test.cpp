@@ -41,6 +41,33 @@ TEST(Calls, RecursionMattersOnlyIfItCanSynchroniseOrNameSharedMemory) {
   EXPECT_TRUE(recursiveCall("store i32 0, ptr addrspace(3) @s").has(kMaySync));
 }
 
+Program withLogarithm(const std::string &argument) {
+  return lower(R"(
+    define i32 @log2(i32 %x) {
+      %one = icmp eq i32 %x, 1
+      br i1 %one, label %done, label %more
+    more:
+      %half = lshr i32 %x, 1
+      %rest = call i32 @log2(i32 %half)
+      %sum = add i32 %rest, 1
+      ret i32 %sum
+    done:
+      ret i32 0
+    }
+    define ptx_kernel void @k(i32 %a, ptr %p) {
+      %r = call i32 @log2(i32 )" +
+               argument + R"()
+      store i32 %r, ptr %p
+      ret void
+    })");
+}
+
+TEST(Calls, RecursionIsUnfoldedOnConstantsUntilItEndsOrIsCutOff) {
+  EXPECT_EQ(storedValues(withLogarithm("1024"), {0, 0}), std::vector<uint64_t>{10});
+  EXPECT_EQ(all(withLogarithm("0"), Op::UnknownCall).size(), 1U);
+  EXPECT_EQ(all(withLogarithm("%a"), Op::UnknownCall).size(), 1U);
+}
+
 TEST(Calls, AFunctionFromAnotherFileMaySynchronise) {
   const Program program = lower(R"(
     declare void @_Z4stepv()
