@@ -11,12 +11,15 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (text.contains('\0') || text.contains('/')) {
     return -1;
   }
-  const auto lines = llvm::split(text, '\n');
   std::vector<std::string> arguments;
-  for (const llvm::StringRef line : lines) {
+  for (const llvm::StringRef line : llvm::split(text, '\n')) {
     arguments.push_back(line.str());
   }
-  llvm::consumeError(smemlint::frontend::translateFlags(arguments, "/nonexistent").takeError());
+  using smemlint::frontend::Syntax;
+  for (const Syntax syntax : {Syntax::Nvcc, Syntax::Gcc}) {
+    llvm::consumeError(
+        smemlint::frontend::translateFlags(arguments, "/nonexistent", syntax).takeError());
+  }
   llvm::consumeError(smemlint::frontend::parseArchitecture(text).takeError());
   return 0;
 }
