@@ -21,6 +21,7 @@ if(TARGET smemlint)
   set_target_properties(smemlint PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
                                             INSTALL_RPATH ${LLVM_LIBRARY_DIR})
   install(TARGETS smemlint)
+  install(FILES integrations/cmake/smemlint-config.cmake DESTINATION share/cmake/smemlint)
   smemlint_install_generated(man man/man1/smemlint.1)
   smemlint_install_generated(bash bash-completion/completions/smemlint)
   smemlint_install_generated(zsh zsh/vendor-completions/_smemlint)
