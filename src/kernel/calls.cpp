@@ -260,6 +260,19 @@ void expandExit(CallInst &call) {
   ReplaceInstWithInst(block->getTerminator(), ReturnInst::Create(block->getContext()));
 }
 
+/// Every Object has a fixed size, so memory from `alloca(n)` is treated like that from `malloc`.
+void summariseVariableLocals(Function &kernel) {
+  for (llvm::Instruction &instruction : make_early_inc_range(instructions(kernel))) {
+    auto *local = dyn_cast<AllocaInst>(&instruction);
+    if (local != nullptr && !isa<ConstantInt>(local->getArraySize())) {
+      IRBuilder<> builder(local);
+      local->replaceAllUsesWith(emitOp(builder, {.op = Op::UnknownCall, .text = "alloca"},
+                                       local->getType(), {local->getArraySize()}));
+      local->eraseFromParent();
+    }
+  }
+}
+
 } // namespace
 
 void expandGenericCalls(Function &function) {
@@ -307,6 +320,7 @@ void summariseRemainingCalls(Function &kernel) {
       summariseCall(*call);
     }
   }
+  summariseVariableLocals(kernel);
   EliminateUnreachableBlocks(kernel);
 }
 

@@ -43,7 +43,8 @@ void expandAndSimplify(Function &function) {
 
 bool inlineCall(CallInst &call) {
   InlineFunctionInfo info;
-  return InlineFunction(call, info, false, nullptr, /*InsertLifetime=*/false).isSuccess();
+  return !call.getFunctionType()->isVarArg() &&
+         InlineFunction(call, info, false, nullptr, /*InsertLifetime=*/false).isSuccess();
 }
 
 } // namespace

@@ -37,6 +37,16 @@ bool staysInsideItsBase(const GEPOperator &step) {
   return first != nullptr && first->isZero();
 }
 
+/// Whether some use steps from an element to its neighbours, as the parts of a wide access do.
+bool startsAFlatView(const CallInst &marker, uint64_t elementBytes, const DataLayout &layout) {
+  return any_of(marker.users(), [&](const User *user) {
+    const auto *step = dyn_cast<GEPOperator>(user);
+    APInt distance(layout.getIndexTypeSizeInBits(marker.getType()), 0);
+    return step != nullptr && step->getSourceElementType()->isIntegerTy(8) &&
+           step->accumulateConstantOffset(layout, distance) && distance.uge(elementBytes);
+  });
+}
+
 CallInst *createMarker(StringRef name, ArrayRef<Value *> operands, llvm::Instruction &origin) {
   SmallVector<llvm::Type *, 4> types;
   for (const Value *operand : operands) {
@@ -122,7 +132,8 @@ SmallVector<MarkedSubscript, 2> subscriptsOf(const Value *pointer, uint64_t byte
       }
     } else if (const CallInst *marker = asMarker(pointer, kSubscript)) {
       const uint64_t elementBytes = constantArgument(*marker, 3);
-      if (offset < 0 || offset + bytes > elementBytes) {
+      if (offset < 0 || offset + bytes > elementBytes ||
+          startsAFlatView(*marker, elementBytes, layout)) {
         break;
       }
       found.insert(found.begin(), {marker->getArgOperand(1), constantArgument(*marker, 2)});

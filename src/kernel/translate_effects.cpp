@@ -113,8 +113,10 @@ template <typename Access>
 Instruction beginAccess(Emitter &emitter, Op op, const Access &access, llvm::Type *type) {
   Instruction instruction{.op = op, .alignment = neededAlignment(access.getAlign())};
   instruction.operands = {emitter.operandOf(access.getPointerOperand())};
-  describePath(emitter, instruction, access.getPointerOperand(),
-               emitter.layout().getTypeStoreSize(type));
+  // What is left of a wide access whose other parts are unused still needs its alignment.
+  const uint64_t bytes =
+      std::max<uint64_t>(emitter.layout().getTypeStoreSize(type), instruction.alignment);
+  describePath(emitter, instruction, access.getPointerOperand(), bytes);
   return instruction;
 }
 

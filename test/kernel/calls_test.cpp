@@ -99,6 +99,19 @@ TEST(Calls, PrintingUsesNumbersButNoAddresses) {
   EXPECT_TRUE(all(program, Op::Store).empty());
 }
 
+TEST(Calls, VariadicFunctionsAndVariableLocalsAreUnknown) {
+  const Program program = lower(R"(
+    define void @log(ptr %p, ...) {
+      ret void
+    }
+    define ptx_kernel void @k(i32 %n) {
+      %p = alloca i8, i32 %n
+      call void (ptr, ...) @log(ptr %p, i32 %n)
+      ret void
+    })");
+  EXPECT_EQ(program.texts, (std::vector<std::string>{"alloca", "log"}));
+}
+
 TEST(Calls, ExponentialInliningIsAFailure) {
   std::string text = "define void @f0() {\nfence seq_cst\nret void\n}\n";
   for (int level = 1; level <= 3; ++level) {

@@ -70,6 +70,7 @@ TEST(Alignment, MemcpyNeedsNoMoreThanItIsGiven) {
   const std::vector<Instruction> loads = accesses(withTile(copyOut("")), Op::Load);
   ASSERT_EQ(loads.size(), 4U);
   EXPECT_EQ(loads[0].alignment, 4U);
+  EXPECT_TRUE(loads[0].subscripts.empty());
 }
 
 TEST(Alignment, AScalarNeedsItsSizeWhateverClangKnows) {
