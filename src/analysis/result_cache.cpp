@@ -95,7 +95,7 @@ uint64_t ResultCache::contentHash(const std::string &file) {
 bool ResultCache::exists(const std::string &file) {
   const auto [known, isNew] = existence_.try_emplace(file, false);
   if (isNew) {
-    known->second = llvm::sys::fs::is_regular_file(file);
+    known->second = llvm::sys::fs::exists(file);
   }
   return known->second;
 }
