@@ -1,5 +1,5 @@
 # The headers that the parse adds to the user's code are part of the program.
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS headers/*.cuh)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS headers/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
 set(embedded "")
 foreach(header IN LISTS headers)
@@ -9,12 +9,7 @@ foreach(header IN LISTS headers)
 endforeach()
 file(CONFIGURE OUTPUT embedded_headers.inc CONTENT "@embedded@" @ONLY)
 
-smemlint_stage(frontend smemlint_clang)
-foreach(stage checks launch kernel)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${stage}/CMakeLists.txt)
-    target_link_libraries(smemlint_frontend PUBLIC smemlint_${stage})
-  endif()
-endforeach()
+smemlint_stage(frontend smemlint_clang smemlint_checks smemlint_kernel smemlint_launch)
 target_include_directories(smemlint_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 set(SMEMLINT_DEFAULT_CUDA_PATH "" CACHE PATH "A CUDA toolkit to use where no other is found")

@@ -1,5 +1,7 @@
 #include "frontend/dialect.h"
 
+#include "frontend/host_recovery.h"
+
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
@@ -24,10 +26,22 @@ bool isDefaultConstructed(const clang::VarDecl &variable) {
          call->getConstructor()->isDefaultConstructor();
 }
 
+/// nvcc runs no constructor for a `__shared__` variable, where Clang rejects the variable.
+void keepUnconstructed(clang::VarDecl &variable, clang::Sema &sema) {
+  if (!variable.isTemplated()) {
+    // Without an initializer, nothing else may have instantiated its class.
+    sema.isCompleteType(variable.getLocation(), variable.getType());
+  } else if (!variable.hasInit() || isDefaultConstructed(variable)) {
+    variable.setInit(nullptr);
+    // With this mark, meant for loop variables, a template's instances get no initializer.
+    variable.setObjCForDecl(true);
+  }
+}
+
 class Consumer : public clang::ASTConsumer {
 public:
-  explicit Consumer(clang::CompilerInstance &compiler)
-      : compiler_(compiler), sources_(compiler.getSourceManager()) {}
+  Consumer(clang::CompilerInstance &compiler, const ErrorLog &log)
+      : compiler_(compiler), sources_(compiler.getSourceManager()), log_(log) {}
 
   /// Clang asks only about functions that no constant or deduced type can depend on.
   bool shouldSkipFunctionBody(clang::Decl *declaration) override {
@@ -39,39 +53,39 @@ public:
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl *declaration : group) {
       if (!declaration->isFromASTFile() && !sources_.isInSystemHeader(declaration->getLocation())) {
-        keepSharedUnconstructed(*declaration);
+        mend(*declaration);
       }
     }
     return true;
   }
 
+  /// These come from a precompiled header, and have been mended there.
+  void HandleInterestingDecl(clang::DeclGroupRef) override {}
+
 private:
-  /// nvcc runs no constructor for a `__shared__` variable, where Clang rejects the variable. The
-  /// mark for loop variables keeps a template's instances from being given an initializer.
-  void keepSharedUnconstructed(clang::Decl &declaration) {
+  void mend(clang::Decl &declaration) {
+    if (auto *function = dyn_cast<clang::FunctionDecl>(&declaration);
+        function != nullptr && !log_.errors.empty()) {
+      recoverHostFunction(*function, log_.errors, compiler_.getSema());
+    }
     if (auto *pattern = dyn_cast<clang::TemplateDecl>(&declaration)) {
       if (pattern->getTemplatedDecl() != nullptr) {
-        keepSharedUnconstructed(*pattern->getTemplatedDecl());
+        mend(*pattern->getTemplatedDecl());
       }
     } else if (auto *scope = dyn_cast<clang::DeclContext>(&declaration)) {
       for (clang::Decl *member : scope->noload_decls()) {
-        keepSharedUnconstructed(*member);
+        mend(*member);
       }
     } else if (auto *variable = dyn_cast<clang::VarDecl>(&declaration);
                variable != nullptr && variable->hasAttr<clang::CUDASharedAttr>() &&
                variable->isStaticLocal()) {
-      if (!variable->isTemplated()) {
-        // Without an initializer, nothing else may have instantiated its class.
-        compiler_.getSema().isCompleteType(variable->getLocation(), variable->getType());
-      } else if (!variable->hasInit() || isDefaultConstructed(*variable)) {
-        variable->setInit(nullptr);
-        variable->setObjCForDecl(true);
-      }
+      keepUnconstructed(*variable, compiler_.getSema());
     }
   }
 
   clang::CompilerInstance &compiler_;
   const clang::SourceManager &sources_;
+  const ErrorLog &log_;
 };
 
 } // namespace
@@ -140,12 +154,15 @@ std::unique_ptr<clang::ASTConsumer> Dialect::attach(clang::CompilerInstance &com
     preprocessor.setTokenWatcher(
         [this](const clang::Token &token) { onToken(const_cast<clang::Token &>(token)); });
   }
-  return std::make_unique<Consumer>(compiler);
+  return std::make_unique<Consumer>(compiler, log_);
 }
 
 void Dialect::finish() {
   // It would add a suffix to the symbols of static kernels.
   compiler_->getLangOpts().GPURelocatableDeviceCode = false;
+  // CodeGen would emit these though no kernel needs them, and though they may have errors.
+  compiler_->getASTContext().CUDADeviceVarODRUsedByHost.clear();
+  compiler_->getASTContext().CUDAExternalDeviceDeclODRUsedByHost.clear();
 }
 
 void Dialect::onToken(clang::Token &token) {
@@ -155,6 +172,11 @@ void Dialect::onToken(clang::Token &token) {
   }
   if (!log_.errors.empty() && log_.errors.back().id == clang::diag::err_shared_var_init) {
     forgiveSharedConstructor();
+  }
+  // The parser has acted on a declaration by the time it asks for the token after the `;`.
+  if (std::exchange(afterSemicolon_, token.is(tok::semi)) && errorsSeen_ != log_.errors.size()) {
+    errorsSeen_ = log_.errors.size();
+    poisonBrokenAliases(compiler_->getSema());
   }
 }
 

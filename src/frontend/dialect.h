@@ -44,6 +44,8 @@ private:
   AsmDialect asm_;
   std::optional<WrittenKernel> head_;
   int headDepth_ = 0;
+  bool afterSemicolon_ = false;
+  size_t errorsSeen_ = 0;
 };
 
 } // namespace smemlint::frontend

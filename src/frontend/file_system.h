@@ -15,7 +15,8 @@ inline constexpr llvm::StringLiteral kBuiltinFolder = "/smemlint-builtin";
 inline constexpr llvm::StringLiteral kPrelude = "/smemlint-builtin/prelude.cuh";
 /// Searched before the toolkit: its headers add to the toolkit's of the same name.
 inline constexpr llvm::StringLiteral kShimFolder = "/smemlint-builtin/shims";
-/// Searched last: it answers for headers that are often not installed.
+/// Searched last: they answer for headers that are often not installed.
+inline constexpr llvm::StringLiteral kFallbackFolder = "/smemlint-builtin/fallbacks";
 inline constexpr llvm::StringLiteral kStandInFolder = "/smemlint-builtin/stand-ins";
 
 /// The text of all the built-in headers, for a cache's key.

@@ -23,7 +23,7 @@ enum class Syntax : uint8_t { Nvcc, Gcc };
 
 /// Reads a compiler's options, with their response files. Input files are left out.
 llvm::Expected<Flags> translateFlags(llvm::ArrayRef<std::string> arguments,
-                                     const std::string &directory, Syntax syntax);
+                                     const std::string &directory, Syntax syntax = Syntax::Nvcc);
 
 /// Splits a command line as a shell would, but expands nothing.
 std::vector<std::string> splitCommandLine(llvm::StringRef text);

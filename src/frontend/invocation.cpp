@@ -68,7 +68,7 @@ Arguments driverArguments(const CompileCommand &command, const std::string &tool
     }
   }
   addTorch(arguments);
-  arguments.push_back(kPrelude.str());
+  arguments.insert(arguments.end(), {"-idirafter", kFallbackFolder.str(), kPrelude.str()});
   return arguments;
 }
 

@@ -190,11 +190,6 @@ ParsedUnit parse(const ParseRequest &request) {
   if (llvm::Error error = parseInto(unit, request, files)) {
     unit.errors.push_back({{request.command.file}, llvm::toString(std::move(error)), true});
   }
-  if (request.command.hostOnly) {
-    // It holds no kernel, so nothing goes unchecked because of what is wrong with it.
-    unit.errors.clear();
-    unit.notices.clear();
-  }
   files->readFiles.erase(request.command.file + kPreambleSuffix.str());
   llvm::append_range(unit.dependencies, llvm::make_first_range(files->readFiles));
   llvm::append_range(unit.absentFiles, files->absentPaths);

@@ -87,6 +87,9 @@ void readUnit(clang::CompilerInstance &compiler, const ParseRequest &request,
               const std::vector<Dialect::WrittenKernel> &writtenKernels, ParsedUnit &unit) {
   clang::ASTContext &context = compiler.getASTContext();
   const clang::SourceManager &sources = compiler.getSourceManager();
+  // First, because it loads the user's declarations from a precompiled header for all that follow.
+  Functions functions;
+  collectFunctions(context.getTranslationUnitDecl(), functions);
   launch::HostFacts facts = launch::collectHostFacts(
       context, architectureNumber(request.command.architecture), request.callsFromOtherFiles);
   unit.externalCalls = std::move(facts.externalCalls);
@@ -95,14 +98,18 @@ void readUnit(clang::CompilerInstance &compiler, const ParseRequest &request,
     return;
   }
 
-  Functions functions;
-  collectFunctions(context.getTranslationUnitDecl(), functions);
+  
   DeviceCode code(sources, errors);
   unit.findings = checks::checkAst(context);
   unit.kernels = readKernels(compiler, functions, code, facts, request);
   if (!errors.empty()) {
     dropFindingsInBrokenCode(unit.findings, functions, code, sources);
     addLostKernels(writtenKernels, functions, errors, sources, request, unit);
+    for (ParsedKernel &kernel : unit.kernels) {
+      if (kernel.report.status == KernelStatus::Uninstantiated) {
+        kernel.report.reason += " (its launch may be in code that does not compile: " + describe(errors.front().report) + ")";
+      }
+    }
   }
 }
 
