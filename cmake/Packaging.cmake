@@ -26,8 +26,9 @@ if(TARGET smemlint)
   smemlint_install_generated(bash bash-completion/completions/smemlint)
   smemlint_install_generated(zsh zsh/vendor-completions/_smemlint)
   smemlint_install_generated(fish fish/vendor_completions.d/smemlint.fish)
-  # Clang's CUDA wrapper headers, which no shared library leads to.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS libclang-common-${LLVM_VERSION_MAJOR}-dev)
+  # dpkg-shlibdeps finds neither Clang's CUDA wrapper headers nor LLVM's private library folder.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS
+      "libclang-common-${LLVM_VERSION_MAJOR}-dev, libllvm${LLVM_VERSION_MAJOR}")
 endif()
 
 set(CPACK_GENERATOR TGZ)

@@ -13,10 +13,11 @@ constexpr size_t kContextBytes = 120; ///< Shown on each side of the mark's star
 
 bool isNamePart(char byte) { return llvm::isAlnum(byte) || byte == '_' || !llvm::isASCII(byte); }
 
-/// The length of the name, with its subscripts, calls and members, that starts `text`.
+/// The length of the operator, or the name with its subscripts, calls and members, that starts
+/// `text`.
 size_t expressionLength(std::string_view text) {
   if (text.empty() || !isNamePart(text.front())) {
-    return std::min<size_t>(text.size(), 1);
+    return std::min(text.size(), text.find_first_not_of("+-<=>&|", 1));
   }
   size_t length = 0;
   unsigned depth = 0;
