@@ -85,6 +85,7 @@ void Machine::writeShared(const Record &record, const Place &place, uint64_t byt
                           const std::function<void(Contents &)> &change) {
   Storage &storage = *place.storage;
   storage.lastWriteStep = step_;
+  storage.mayBeWritten |= isPlainWrite(record) && record.has(Record::kDataIndexed);
   inspectCells(record, place, bytes);
   conflicts_.clear();
   storage.shadow.access(order_, record, place.offset, bytes, conflicts_);
