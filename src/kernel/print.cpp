@@ -53,7 +53,7 @@ private:
   }
 
   [[nodiscard]] std::string spell(const Operand &operand) const {
-    const std::string number = std::to_string(static_cast<int64_t>(operand.bits));
+    std::string number = std::to_string(static_cast<int64_t>(operand.bits));
     switch (operand.kind) {
     case Operand::Kind::Register:
       return "%" + std::to_string(operand.index);

@@ -52,6 +52,8 @@ bool isModelled(const llvm::Type *type) {
          (lane->isIntegerTy() && lane->getIntegerBitWidth() <= 64);
 }
 
+// LLVM's visitor dispatches statically: hiding its methods is how they are overridden.
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
 class ValueTranslator : public llvm::InstVisitor<ValueTranslator, Operands> {
 public:
   ValueTranslator(Emitter &emitter, llvm::Type *type)
@@ -302,6 +304,7 @@ private:
   Emitter &emitter_;
   Leaves results_;
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 } // namespace
 
