@@ -70,6 +70,8 @@ void Machine::branch(const Block &block) {
   if (const std::optional<bool> side = forcedExit()) {
     (*side ? taken : others) = group_.threads;
     approximate_ = true;
+    // The code after the loop may expect another buffer than the one that the last trip used.
+    unorderedUntil_ = std::max(unorderedUntil_, step_);
   } else {
     decideLanes(condition, taken, others);
   }
@@ -164,6 +166,13 @@ void Machine::noteControl(const Lanes &condition, bool anyTaken, bool anyOther) 
         return terms_[condition[thread].term].signature != signature;
       })) {
     control.data = std::max(control.data, end);
+    if (end != kNone) {
+      joinsData_[end] = true;
+    }
+    const uint32_t loop = program_.blocks[index].loop;
+    if (loop != kNone && !graph_.inLoop(end, loop)) {
+      joinsData_[program_.loops[loop].header] = true;
+    }
   }
 }
 
@@ -259,8 +268,7 @@ Lanes Machine::incoming(const kernel::Phi &phi) const {
 void Machine::movePhis(uint32_t target) {
   const auto &phis = slice_.blocks[target].phis;
   const Threads threads = group_.threads;
-  // Where the sides of a branch on data meet, a value that tells them apart is data too.
-  const uint16_t taint = group_.control.data == target ? kData | kAssumed : 0;
+  const uint16_t taint = joinsData_[target] ? kData | kAssumed : 0;
   scratch_.clear();
   std::vector<bool> uniform;
   for (const kernel::Phi *phi : phis) {

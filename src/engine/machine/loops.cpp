@@ -18,6 +18,8 @@ constexpr uint64_t kLastTrips = 2;
 constexpr size_t kLongestHistory = 16;
 constexpr uint32_t kMostDataTrips = 40;
 constexpr uint32_t kMostBlindTrips = 5000;
+constexpr uint32_t kFewestTrips = 3;
+constexpr uint64_t kMostLoopCost = 12'000'000;
 
 } // namespace
 
@@ -48,7 +50,10 @@ void Machine::watchBound(const Instruction &instruction, uint32_t loop) {
 }
 
 void Machine::enterLoop(uint32_t loop) {
-  loops_[loop] = {.entryStep = step_ + 1, .tripStep = step_ + 1, .tripCost = result_.steps};
+  loops_[loop] = {.entryStep = step_ + 1,
+                  .tripStep = step_ + 1,
+                  .entryCost = result_.steps,
+                  .tripCost = result_.steps};
 }
 
 void Machine::repeatLoop(uint32_t loop) {
@@ -183,8 +188,14 @@ std::optional<bool> Machine::forcedExit() const {
   for (uint32_t loop = block.loop; loop != kNone; loop = program_.loops[loop].parent) {
     const LoopState &state = loops_[loop];
     const bool targetStays = graph_.inLoop(block.target, loop);
-    if (targetStays != graph_.inLoop(block.otherwise, loop) && !state.bounded &&
-        state.trips >= (state.choseData ? kMostDataTrips : kMostBlindTrips) &&
+    const LoopShape &shape = shapes_.loops[loop];
+    const bool endless =
+        !state.bounded && state.trips >= (state.choseData ? kMostDataTrips : kMostBlindTrips);
+    const bool costly = state.trips >= kFewestTrips &&
+                        state.tripCost - state.entryCost > kMostLoopCost &&
+                        state.remaining.value_or(UINT64_MAX) > 2 * kLastTrips + shape.period &&
+                        !shape.handshakes && (everyone() || !shape.hasBlockBarrier);
+    if (targetStays != graph_.inLoop(block.otherwise, loop) && (endless || costly) &&
         !graph_.side(group_.block, !targetStays).onlyTraps) {
       return !targetStays;
     }

@@ -173,6 +173,12 @@ private:
   bool completeTensorCopies();
 
   [[nodiscard]] uint32_t rankOf(ThreadId thread) const { return thread / rankStride_; }
+  /// Memory that the toolkit reserves for its own protocols.
+  [[nodiscard]] bool isLibraryScratch(uint32_t object) const {
+    const auto &frames = program_.siteOf(current_).frames;
+    return program_.objects[object].declaration.file.empty() && !frames.empty() &&
+           frames.front().library;
+  }
   [[nodiscard]] bool underAssumption() const { return group_.control.assumed != 0; }
   [[nodiscard]] bool inCollective() const { return program_.siteOf(current_).collective != kNone; }
 
@@ -208,6 +214,8 @@ private:
   uint32_t testsFailUntil_ = 0;
 
   std::vector<uint32_t> visits_; ///< By block.
+  /// By block: whether its phis tell apart threads that their own data sent different ways.
+  std::vector<bool> joinsData_;
   std::vector<LoopState> loops_;
   std::unordered_map<uint32_t, std::vector<std::pair<uint32_t, int64_t>>> boundGaps_;
   std::vector<Value> scratch_;

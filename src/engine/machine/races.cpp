@@ -191,14 +191,15 @@ bool Machine::isExcused(const Shadow::Conflict &conflict, const Record &later,
   const bool handsOverFlag = (earlier.has(Record::kPoll) && isFlagWrite(later)) ||
                              (later.has(Record::kPoll) && isFlagWrite(earlier));
   if (earlier.step <= unorderedUntil_ || handsOverFlag || both(earlier, later, Record::kElected) ||
-      both(earlier, later, Record::kCollective)) {
+      both(earlier, later, Record::kCollective) || isLibraryScratch(place.object)) {
     return true;
   }
   // Indexes from different data may be a permutation, and data may let one thread through.
   const bool ownIndexes =
       both(earlier, later, Record::kDataIndexed) && (earlier.tag != later.tag || earlier.tag == 0);
   const bool plainWrites = isPlainWrite(earlier) && isPlainWrite(later);
-  if ((ownIndexes && !updates) || (plainWrites && both(earlier, later, Record::kDataControl))) {
+  if ((ownIndexes && (!updates || later.tag == 0)) ||
+      (plainWrites && both(earlier, later, Record::kDataControl))) {
     return true;
   }
   const auto writers = place.storage->agreeingWriters.find(conflict.offset);
@@ -250,7 +251,8 @@ uint16_t Machine::noteUnwritten(const Record &record, const Place &place, uint64
     return 0;
   }
   const uint64_t root = graph_.rootsOfObject(place.object).shared;
-  if (place.storage->mayBeWritten || approximate_ || (storesSkippedByData_ & root) != 0 ||
+  if (place.storage->mayBeWritten || approximate_ || isLibraryScratch(place.object) ||
+      (storesSkippedByData_ & root) != 0 ||
       record.has(Record::kDataIndexed | Record::kCollective | Record::kPoll)) {
     return 0;
   }

@@ -53,7 +53,8 @@ Machine::Machine(const Graph &graph, const LoopShapes &shapes, const Slice &slic
       rankStride_((blockThreads_ + kWarpSize - 1) / kWarpSize * kWarpSize),
       ranks_(scenario_.cluster.volume()), live_(blockThreads_ * ranks_),
       registers_(slice, rankStride_ * ranks_), threads_(rankStride_ * ranks_),
-      visits_(program_.blocks.size()), loops_(program_.loops.size()), order_(rankStride_ * ranks_),
+      visits_(program_.blocks.size()), joinsData_(program_.blocks.size()),
+      loops_(program_.loops.size()), order_(rankStride_ * ranks_),
       blocks_(ranks_, {.live = blockThreads_}) {
   constexpr uint64_t kSharedAlignment = 1024;
   uint64_t sharedEnd = kSharedAlignment;

@@ -44,6 +44,7 @@ struct LoopState {
   uint32_t trips = 0;
   uint32_t entryStep = 0;
   uint32_t tripStep = 0;
+  uint64_t entryCost = 0;
   uint64_t tripCost = 0;             ///< The run's cost when this trip began.
   std::optional<uint64_t> remaining; ///< Trips until a bound is met, as this trip shows.
   bool bounded = false;

@@ -167,7 +167,9 @@ void Machine::store(const Instruction &instruction) {
   }
   const auto valueOf = [&](size_t index, ThreadId thread) {
     const Operation widen{Op::ZExt, static_cast<uint8_t>(bytes * 8), instruction.width};
-    const Value &value = values[index][thread];
+    // What threads store where their data led them, such as a count, is data too.
+    const Value value =
+        values[index][thread].tainted(group_.control.data != 0 ? kData | kAssumed : 0);
     return instruction.width == widen.width ? value : terms_.apply(widen, value);
   };
   if (setup_.warpAccesses) {
