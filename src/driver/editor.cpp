@@ -24,6 +24,7 @@ llvm::Expected<lsp::Lint> lintFile(const Options &options, const std::string &fi
                                    const lsp::IsCancelled &isCancelled) {
   const auto open = std::make_shared<OpenFile>(options);
   open->options.inputs.paths = {file};
+  open->options.inputs.fromEditor = true;
   open->options.allowEmpty = true;
   if (llvm::Error error = Project::open(open->options, unsaved).moveInto(open->project)) {
     return error;

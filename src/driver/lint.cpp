@@ -53,6 +53,13 @@ llvm::Error failBeforeAnalysis(llvm::Error error, const Options &options) {
 } // namespace
 
 llvm::Expected<ExitStatus> lint(const Options &options) {
+  // With its value forgotten, such an option would take the first input for its own.
+  for (const std::string &path : {options.output, options.writeBaseline}) {
+    if (workflow::isSourceName(path)) {
+      return llvm::createStringError("will not write a report or baseline to '" + path +
+                                     "', which is named like a source file");
+    }
+  }
   llvm::Expected<Outcome> outcome = gather(options);
   if (!outcome) {
     return failBeforeAnalysis(outcome.takeError(), options);

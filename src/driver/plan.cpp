@@ -13,21 +13,26 @@ namespace {
 
 bool isHostOnly(const Job &job) { return job.request.command.hostOnly; }
 
+/// Puts the configuration's flags after the build's, but before the command line's.
 llvm::Error addConfiguredFlags(frontend::CompileCommand &command, const Options &options,
                                const workflow::Config &config) {
   if (config.flags.empty()) {
     return llvm::Error::success();
   }
-  const std::string architecture = command.architecture;
-  std::vector<std::string> flags = config.flags;
-  // The command has the command line's flags already; these must come last to win.
-  llvm::append_range(flags, options.inputs.extraFlags);
-  if (llvm::Error error = frontend::addFlags(command, flags)) {
-    return llvm::createStringError("in the flags of " + config.directory + "/" +
-                                   workflow::kConfigName + ": " + llvm::toString(std::move(error)));
+  frontend::CompileCommand configured{command.file, config.directory, {}, "", command.hostOnly};
+  frontend::CompileCommand given{command.file, absolutePath("."), {}, "", command.hostOnly};
+  if (llvm::Error error = frontend::addFlags(configured, config.flags)) {
+    return llvm::createStringError("in the flags of the configuration in " + config.directory +
+                                   ": " + llvm::toString(std::move(error)));
   }
-  if (!options.inputs.architectures.empty()) {
-    command.architecture = architecture;
+  if (llvm::Error error = frontend::addFlags(given, options.inputs.extraFlags)) {
+    return error;
+  }
+  command.flags.insert(std::ranges::find_end(command.flags, given.flags).begin(),
+                       configured.flags.begin(), configured.flags.end());
+  if (!configured.architecture.empty() && given.architecture.empty() &&
+      options.inputs.architectures.empty()) {
+    command.architecture = configured.architecture;
   }
   return llvm::Error::success();
 }

@@ -64,11 +64,12 @@ public:
   llvm::Error addPath(const std::string &name) {
     const std::string path = absolutePath(name);
     fs::file_status status;
-    if (const std::error_code error = fs::status(path, status)) {
+    const std::error_code error = fs::status(path, status);
+    if (error && !options_.fromEditor) {
       return llvm::createStringError("cannot read '" + name + "': " + error.message());
     }
     const bool isFolder = fs::is_directory(status);
-    if (!isFolder && !fs::is_regular_file(status)) {
+    if (!error && !isFolder && !fs::is_regular_file(status)) {
       return llvm::createStringError("cannot read '" + name + "': not a regular file");
     }
     llvm::Expected<const Database &> database = databaseFor(isFolder ? path : parentPath(path));

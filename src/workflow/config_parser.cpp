@@ -30,32 +30,6 @@ std::string suggestion(StringRef name, const std::vector<std::string> &valid) {
   return nearest == valid.end() ? "" : "; did you mean '" + *nearest + "'?";
 }
 
-std::string absoluteIn(StringRef directory, StringRef path) {
-  llvm::SmallString<128> result(path);
-  llvm::sys::path::make_absolute(directory, result);
-  llvm::sys::path::remove_dots(result, /*remove_dot_dot=*/true);
-  return result.str().str();
-}
-
-/// Flags join commands that run in other folders, so their paths must not stay relative.
-void anchorIncludePaths(std::vector<std::string> &flags, StringRef directory) {
-  for (size_t i = 0; i < flags.size(); ++i) {
-    StringRef flag = flags[i];
-    for (const StringRef option : {"-I", "-isystem", "-include", "--include-path"}) {
-      if (flag == option && i + 1 < flags.size()) {
-        ++i;
-        flags[i] = absoluteIn(directory, flags[i]);
-        break;
-      }
-      const std::string prefix = option == "-I" ? option.str() : option.str() + "=";
-      if (flag.consume_front(prefix)) {
-        flags[i] = prefix + absoluteIn(directory, flag);
-        break;
-      }
-    }
-  }
-}
-
 class ConfigParser {
 public:
   ConfigParser(StringRef text, StringRef path, const std::vector<std::string> &rules)
@@ -75,7 +49,6 @@ public:
     if (!error_.empty()) {
       return llvm::createStringError(error_);
     }
-    anchorIncludePaths(config.flags, config.directory);
     return config;
   }
 

@@ -1,5 +1,6 @@
 #include "smemlint/workflow/files.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -73,6 +74,12 @@ llvm::Error writeFile(const std::string &path, llvm::StringRef text) {
     return llvm::createStringError("cannot write '" + path + "': " + error.message());
   }
   return llvm::Error::success();
+}
+
+bool isSourceName(llvm::StringRef path) {
+  return llvm::is_contained({".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp",
+                             ".hxx", ".inc", ".inl", ".def"},
+                            llvm::sys::path::extension(path));
 }
 
 std::string findAbove(llvm::StringRef file, llvm::StringRef name) {

@@ -6,7 +6,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
 
 namespace smemlint::workflow {
@@ -51,11 +50,6 @@ llvm::SmallVector<StringRef> fieldsOf(StringRef output) {
   llvm::SmallVector<StringRef> fields;
   output.split(fields, '\0', -1, /*KeepEmpty=*/false);
   return fields;
-}
-
-bool mayBeIncluded(StringRef path) {
-  return llvm::is_contained({".cu", ".cuh", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".def"},
-                            llvm::sys::path::extension(path));
 }
 
 } // namespace
@@ -127,7 +121,7 @@ llvm::Expected<Buffers> BaseCommit::changedTexts(const std::set<std::string> &fi
       formerPaths[file] = change->second;
     }
   }
-  for (const std::string &path : llvm::make_filter_range(gone_, mayBeIncluded)) {
+  for (const std::string &path : llvm::make_filter_range(gone_, isSourceName)) {
     formerPaths[root_ + "/" + path] = path;
   }
   Buffers texts;

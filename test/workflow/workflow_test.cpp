@@ -44,8 +44,7 @@ kernels:
 )"));
   EXPECT_EQ(config.checks, "-*,shared-race");
   EXPECT_EQ(config.severities.at("warp-race"), Severity::Error);
-  EXPECT_EQ(config.flags,
-            (std::vector<std::string>{"-I/project/include", "-isystem", "/lib", "-DN=4"}));
+  EXPECT_EQ(config.flags, (std::vector<std::string>{"-Iinclude", "-isystem", "../lib", "-DN=4"}));
   const KernelConfig &kernel = config.kernels.at(0);
   EXPECT_EQ(kernel.block, (Dim3{32, 4, 1}));
   EXPECT_EQ(kernel.dynamicBytes, 256U);

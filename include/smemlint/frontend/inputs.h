@@ -14,6 +14,7 @@ struct InputOptions {
   std::string buildDirectory;             ///< `-p`; empty to look for a database.
   std::vector<std::string> extraFlags;    ///< nvcc's or Clang's, from after `--`.
   std::vector<std::string> architectures; ///< `--arch`
+  bool fromEditor = false; ///< The paths are open files, which need not be on disk yet.
 };
 
 /// The translation units to parse, in a fixed order. An error is one line for the user.

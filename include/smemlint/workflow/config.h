@@ -29,7 +29,7 @@ struct Config {
   std::string checks; ///< As for `--checks`.
   std::map<std::string, Severity> severities;
   std::vector<std::string> excluded;
-  std::vector<std::string> flags; ///< Include paths are absolute.
+  std::vector<std::string> flags; ///< Their paths are relative to `directory`.
   std::vector<KernelConfig> kernels;
 
   /// Whether `excluded` matches the absolute path `file` or a folder that holds it.

@@ -65,6 +65,11 @@ local function session()
   vim.api.nvim_buf_set_lines(0, 0, 1, true, { 'constexpr int kSize = THREADS / 2;' })
   assert(vim.wait(kPatience, function() return #vim.diagnostic.get(source) > 0 end))
   say('header edited', vim.diagnostic.get(source)[1].code)
+
+  vim.cmd('edit new.cu')
+  vim.api.nvim_buf_set_lines(0, 0, 1, true, { '__global__ void k(int x) { x << 1; }' })
+  assert(vim.wait(kPatience, function() return #vim.diagnostic.get(0) > 0 end))
+  say('never saved', vim.diagnostic.get(0)[1].code)
 end
 
 local passed, failure = pcall(session)
