@@ -55,7 +55,8 @@ StaticUse staticUse(const kernel::Program &program) {
   StaticUse use;
   for (const uint32_t index : used) {
     const kernel::Object &object = program.objects[index];
-    if (object.space == kernel::Space::Shared && !object.dynamic) {
+    // What has contents is reserved by the driver, and does not count.
+    if (object.space == kernel::Space::Shared && !object.dynamic && object.contents.empty()) {
       use.bytes += object.bytes;
       if (use.largest == kNone || object.bytes > program.objects[use.largest].bytes) {
         use.largest = index;

@@ -264,6 +264,9 @@ Object ObjectTable::describeGlobal(const llvm::GlobalVariable &global) {
     object.contents = contentsOf(global, object.bytes);
     return object;
   }
+  if (global.hasInitializer() && global.getInitializer()->isNullValue()) {
+    object.contents.resize(object.bytes);
+  }
   for (const SharedVariable &variable : sources_.options().sharedVariables) {
     if (variable.symbol == global.getName()) {
       object.name = variable.name;

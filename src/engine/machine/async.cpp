@@ -55,6 +55,8 @@ void Machine::copyBulk(const Instruction &instruction, ThreadId thread) {
   }
   const Value target = read(instruction.operands[0])[thread];
   const Value signal = read(instruction.operands[3])[thread];
+  // Reductions into one place do not race with each other.
+  const uint16_t flags = Record::kAsync | (instruction.has(kernel::kAtomic) ? Record::kAtomic : 0);
   const bool multicast = instruction.operands.size() > 4;
   const uint64_t ranks = multicast ? number(read(instruction.operands[4])[thread]) : 1;
   for (uint32_t rank = 0; rank < ranks_; ++rank) {
@@ -67,7 +69,7 @@ void Machine::copyBulk(const Instruction &instruction, ThreadId thread) {
     const auto operation = static_cast<uint32_t>(order_.operations.size());
     order_.operations.push_back({.signalled = {barrier->agent, barrier->phase + 1}});
     if (!multicast) {
-      copyLane(instruction, thread, bytes, Record::kAsync, operation);
+      copyLane(instruction, thread, bytes, flags, operation);
     } else if (const auto place = locate(instruction, {inBlock(target, rank)}, thread, bytes)) {
       writeShared(recordFor(thread, *place, Record::kWrite | Record::kAsync, operation), *place,
                   bytes, [&](Contents &contents) { contents.forget(place->offset, bytes); });
@@ -81,25 +83,26 @@ void Machine::copyBulk(const Instruction &instruction, ThreadId thread) {
   }
 }
 
-/// A warpgroup reads its operands together: its first thread stands for it.
+/// Each thread names a piece of the operand, but the read is the warpgroup's: a wait by any of its
+/// threads ends it.
 void Machine::readAsync(const Instruction &instruction) {
   const Lanes addresses = read(instruction.operands[0]);
   const Lanes sizes = read(instruction.operands[1]);
+  std::optional<uint32_t> warpGroup;
   for (const ThreadId thread : group_.threads) {
-    if (thread % rankStride_ % kWarpGroupSize != 0) {
-      continue;
+    if (const uint32_t first = thread - thread % rankStride_ % kWarpGroupSize; first != warpGroup) {
+      warpGroup = first;
+      const auto [agent, isNew] = warpGroupAgents_.try_emplace(first, 0);
+      agent->second = isNew ? order_.clocks.newAgent() : agent->second;
+      order_.operations.push_back(
+          {.waited = {agent->second, queueOf(thread, Queue::Mma).committed + 1}});
     }
     const uint64_t bytes = number(sizes[thread]);
     charge(bytes);
     if (spaceOf(addresses[thread]) != Space::Shared) {
       result_.gaps.insert("cannot resolve the matrix descriptor at " +
                           placeOf(program_.siteOf(current_)));
-    } else if (const auto place =
-                   bytes == 0 ? std::nullopt : locate(instruction, addresses, thread, bytes)) {
-      const auto [agent, isNew] = warpGroupAgents_.try_emplace(thread, 0);
-      agent->second = isNew ? order_.clocks.newAgent() : agent->second;
-      order_.operations.push_back(
-          {.waited = {agent->second, queueOf(thread, Queue::Mma).committed + 1}});
+    } else if (const auto place = locate(instruction, addresses, thread, bytes)) {
       readShared(recordFor(thread, *place, Record::kAsync, order_.operations.size() - 1), *place,
                  bytes);
     }

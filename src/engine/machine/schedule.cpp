@@ -25,6 +25,17 @@ void merge(Group &into, const Group &other) {
   control.elected = std::max(control.elected, other.control.elected);
 }
 
+/// Only the shared memory that the driver reserves has contents, which are zeros.
+void preset(Storage &storage, const kernel::Object &object) {
+  if (object.space != kernel::Space::Shared || object.contents.empty()) {
+    return;
+  }
+  storage.mayBeWritten = true;
+  for (uint64_t offset = 0; offset < object.bytes; offset += 4) {
+    storage.contents.store(offset, 4, {});
+  }
+}
+
 void moveAll(std::vector<Group> &from, std::vector<Group> &to) {
   std::ranges::move(from, std::back_inserter(to));
   from.clear();
@@ -73,6 +84,9 @@ Machine::Machine(const Graph &graph, const LoopShapes &shapes, const Slice &slic
     bases_[index] = program_.objects[index].dynamic ? sharedEnd : bases_[index];
   }
   storages_.resize(program_.objects.size() * ranks_);
+  for (size_t index = 0; index < storages_.size(); ++index) {
+    preset(storages_[index], program_.objects[index % program_.objects.size()]);
+  }
 
   Group all;
   for (uint32_t thread = 0; thread < threads_.size(); ++thread) {

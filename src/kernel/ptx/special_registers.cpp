@@ -55,12 +55,13 @@ Value *readClusterSize(Emitter &e) {
 }
 
 /// The driver sets this aside for cooperative groups, whose tiles of several warps meet in it.
+/// They clear only their own bits, so it is taken to start as zeros.
 Value *reservedSharedMemory(Emitter &e) {
   llvm::Module &module = *e.ir.GetInsertBlock()->getModule();
   return module.getOrInsertGlobal(kReservedSharedName, nullptr, [&] {
     auto *type = llvm::ArrayType::get(e.ir.getInt64Ty(), kReservedBytes / 8);
     return new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::InternalLinkage,
-                                    llvm::UndefValue::get(type), kReservedSharedName, nullptr,
+                                    llvm::Constant::getNullValue(type), kReservedSharedName, nullptr,
                                     llvm::GlobalValue::NotThreadLocal,
                                     llvm::NVPTXAS::ADDRESS_SPACE_SHARED);
   });
