@@ -130,11 +130,28 @@ private:
                                   : generated.findDamage(generated.partsOf(*sound.function))) {
         result = {.failure = "does not compile: " + *damage};
       }
+      if (result.program) {
+        result.program->clusterDims = clusterDimsOf(*sound.function);
+      }
       adopt(kernel, std::move(result));
       if (const auto found = hostFacts.launches.find(symbol); found != hostFacts.launches.end()) {
         kernel.launches = found->second;
       }
     }
+  }
+
+  /// Clang leaves `__cluster_dims__` out of the IR for NVIDIA's GPUs.
+  static std::optional<Dim3> clusterDimsOf(const FunctionDecl &kernel) {
+    const auto *dims = kernel.getAttr<clang::CUDAClusterDimsAttr>();
+    if (dims == nullptr) {
+      return std::nullopt;
+    }
+    const auto extent = [&](const clang::Expr *size) -> uint32_t {
+      const auto value =
+          size != nullptr ? size->getIntegerConstantExpr(kernel.getASTContext()) : std::nullopt;
+      return value ? std::max<uint32_t>(value->getZExtValue(), 1) : 1;
+    };
+    return Dim3{extent(dims->getX()), extent(dims->getY()), extent(dims->getZ())};
   }
 
   static void adopt(ParsedKernel &kernel, kernel::LoweredKernel lowered) {

@@ -209,6 +209,31 @@ void Graph::findLoadsBehind(uint32_t store) {
   }
 }
 
+uint64_t Graph::indexedByLoadsBehind(uint32_t store) const {
+  std::vector<bool> derived(program.registerCount);
+  const auto isDerived = [&](const Operand &operand) {
+    return operand.kind == Operand::Kind::Register && derived[operand.index];
+  };
+  uint64_t objects = 0;
+  for (const Block &block : program.blocks) {
+    for (const kernel::Phi &phi : block.phis) {
+      derived[phi.result] =
+          std::ranges::any_of(phi.incoming, isDerived, &kernel::Phi::Incoming::value);
+    }
+    for (uint32_t id = block.begin; id < block.end; ++id) {
+      const Instruction &instruction = program.instructions[id];
+      if (touchesShared(instruction) && isDerived(instruction.operands[0])) {
+        objects |= rootsOf(instruction.operands[0]).shared;
+      }
+      for (const uint32_t result : instruction.results) {
+        derived[result] = std::ranges::count(loadsBehind_[store], id) != 0 ||
+                          std::ranges::any_of(instruction.operands, isDerived);
+      }
+    }
+  }
+  return objects;
+}
+
 Side Graph::summarise(uint32_t start, uint32_t join) const {
   Side side{.onlyTraps = true};
   std::vector<bool> seen(program.blocks.size());

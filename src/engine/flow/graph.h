@@ -70,6 +70,8 @@ public:
   [[nodiscard]] const std::vector<uint32_t> &loadsBehind(uint32_t store) const {
     return loadsBehind_[store];
   }
+  /// As Roots::shared: the objects accessed at addresses that are computed from those loads.
+  [[nodiscard]] uint64_t indexedByLoadsBehind(uint32_t store) const;
 
 private:
   void findRoots();

@@ -60,6 +60,12 @@ Value Machine::inBlock(const Value &address, uint32_t rank) {
 void Machine::computeAddress(const Instruction &instruction) {
   const Lanes addresses = read(instruction.operands[0]);
   const Lanes ranks = instruction.op == Op::MapShared ? read(instruction.operands[1]) : Lanes{};
+  if (instruction.op == Op::MapShared && ranks_ == 1) {
+    result_.gaps.insert("no launch gives the size of the cluster that is used at " +
+                        placeOf(program_.siteOf(current_)));
+    approximate_ = true;
+    unorderedUntil_ = UINT32_MAX;
+  }
   const auto valueFor = [&](ThreadId thread) -> Value {
     const Value &address = addresses[thread];
     if (instruction.op == Op::InSpace) {

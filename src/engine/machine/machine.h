@@ -230,6 +230,8 @@ private:
   /// As Roots::shared: the objects with stores that other data, or other inputs, would have run.
   uint64_t storesSkippedByData_ = 0;
   uint64_t storesSkippedByInputs_ = 0;
+  /// Likewise: those indexed by a counter that lost an update. Their faults are its effects.
+  uint64_t indexedByLostUpdates_ = 0;
 
   Order order_;
   std::vector<Shadow::Conflict> conflicts_;

@@ -194,6 +194,9 @@ bool Machine::isExcused(const Shadow::Conflict &conflict, const Record &later,
       both(earlier, later, Record::kCollective) || isLibraryScratch(place.object)) {
     return true;
   }
+  if (!updates && (indexedByLostUpdates_ & graph_.rootsOfObject(place.object).shared) != 0) {
+    return true;
+  }
   // Indexes from different data may be a permutation, and data may let one thread through.
   const bool ownIndexes =
       both(earlier, later, Record::kDataIndexed) && (earlier.tag != later.tag || earlier.tag == 0);
@@ -221,6 +224,10 @@ void Machine::reportRace(const Record &earlier, const Record &later, uint64_t of
   const uint64_t key = mix(mix(low, high), withinWarp);
   if (reported_.contains(mix(key, Event(Race{}).index()))) {
     return;
+  }
+  if (both(earlier, later, Record::kUpdate)) {
+    indexedByLostUpdates_ |= graph_.indexedByLoadsBehind(later.instruction);
+    storesSkippedByData_ |= indexedByLostUpdates_;
   }
   const auto at = static_cast<int64_t>(offset);
   const unsigned flags = earlier.flags | later.flags;

@@ -1,4 +1,4 @@
-// CUB's block scan and reduce share one storage with no barrier between them.
+// CUB's block load and scan share one storage with no barrier between them.
 #include "harness.cuh"
 #include <cub/block/block_load.cuh>
 #include <cub/block/block_reduce.cuh>
@@ -15,9 +15,9 @@ __global__ void sumAll(const int *in, int *out) {
   } storage;
   int items[2], before[2], total;
   Load(storage.load).Load(in, items);
+  Scan(storage.scan).ExclusiveSum(items, before, total);  // expect: cub-storage-reuse
   __syncthreads();
-  Scan(storage.scan).ExclusiveSum(items, before, total);
-  const int sum = Reduce(storage.reduce).Sum(items);  // expect: cub-storage-reuse
+  const int sum = Reduce(storage.reduce).Sum(items);
   if (threadIdx.x == 0) out[0] = sum + total + before[0];
 }
 
