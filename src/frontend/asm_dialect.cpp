@@ -1,6 +1,7 @@
 #include "frontend/asm_dialect.h"
 
-#include <clang/Lex/Preprocessor.h>
+#include "frontend/insert_token.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace smemlint::frontend {
@@ -25,15 +26,6 @@ bool escapeRegisters(clang::Token &token, clang::Preprocessor &preprocessor) {
   token.clearFlag(clang::Token::NeedsCleaning);
   preprocessor.CreateString(escaped, token, token.getLocation(), token.getLocation());
   return true;
-}
-
-/// The parser gets a token of `kind` now, and `token` next.
-void insertBefore(clang::Token &token, tok::TokenKind kind, clang::Preprocessor &preprocessor) {
-  preprocessor.EnterToken(token, /*IsReinject=*/true);
-  const clang::SourceLocation location = token.getLocation();
-  token.startToken();
-  token.setKind(kind);
-  token.setLocation(location);
 }
 
 } // namespace

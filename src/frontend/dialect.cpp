@@ -1,6 +1,7 @@
 #include "frontend/dialect.h"
 
 #include "frontend/host_recovery.h"
+#include "frontend/insert_token.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
@@ -10,6 +11,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
+#include <llvm/Support/Regex.h>
 
 namespace smemlint::frontend {
 namespace {
@@ -174,10 +176,31 @@ void Dialect::onToken(clang::Token &token) {
     forgiveSharedConstructor();
   }
   // The parser has acted on a declaration by the time it asks for the token after the `;`.
-  if (std::exchange(afterSemicolon_, token.is(tok::semi)) && errorsSeen_ != log_.errors.size()) {
+  if (recent_[0] == tok::semi && errorsSeen_ != log_.errors.size()) {
     errorsSeen_ = log_.errors.size();
     poisonBrokenAliases(compiler_->getSema());
   }
+  if (lacksTemplateKeyword(token)) {
+    insertBefore(token, tok::kw_template, compiler_->getPreprocessor());
+  }
+  recent_ = {token.getKind(), recent_[0]};
+}
+
+/// Whether this is `convert` in `Traits<T>::convert<kWidth>(value)`, which nvcc takes for a call.
+bool Dialect::lacksTemplateKeyword(const clang::Token &token) const {
+  if (recent_ != std::array{tok::coloncolon, tok::greater} || token.isNot(tok::identifier)) {
+    return false;
+  }
+  const clang::SourceManager &sources = compiler_->getSourceManager();
+  const clang::DeclContext &scope = *compiler_->getSema().CurContext;
+  if (!scope.isFunctionOrMethod() || !scope.isDependentContext() ||
+      sources.isInSystemHeader(token.getLocation())) {
+    return false;
+  }
+  static const llvm::Regex kArguments("^<[[:alnum:]_:, *]+>[(]");
+  const auto [file, offset] = sources.getDecomposedSpellingLoc(token.getLocation());
+  const llvm::StringRef rest = sources.getBufferData(file).substr(offset + token.getLength());
+  return kArguments.match(rest.split('\n').first);
 }
 
 void Dialect::followKernelHead(const clang::Token &token) {

@@ -3,6 +3,9 @@
 #include "frontend/asm_dialect.h"
 #include "frontend/error_log.h"
 
+#include <clang/Basic/TokenKinds.h>
+
+#include <array>
 #include <memory>
 
 namespace clang {
@@ -38,13 +41,14 @@ private:
   void onToken(clang::Token &token);
   void followKernelHead(const clang::Token &token);
   void forgiveSharedConstructor();
+  [[nodiscard]] bool lacksTemplateKeyword(const clang::Token &token) const;
 
   ErrorLog &log_;
   clang::CompilerInstance *compiler_ = nullptr;
   AsmDialect asm_;
   std::optional<WrittenKernel> head_;
   int headDepth_ = 0;
-  bool afterSemicolon_ = false;
+  std::array<clang::tok::TokenKind, 2> recent_{}; ///< The last token, and the one before.
   size_t errorsSeen_ = 0;
 };
 

@@ -2,11 +2,18 @@
 
 #include "frontend/paths.h"
 
+#include <clang/Basic/DiagnosticParse.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Sema/Sema.h>
 
 namespace smemlint::frontend {
 namespace {
+
+/// nvcc accepts these, and what Clang makes of them after its error is what nvcc does.
+constexpr unsigned kHarmless[] = {
+    clang::diag::err_cuda_nonstatic_constdev, clang::diag::err_missing_dependent_template_keyword,
+    clang::diag::err_pragma_loop_precedes_nonloop, clang::diag::err_switch_into_protected_scope};
 
 /// Finds the innermost function or class that is being instantiated, if any is.
 void blameInstance(const clang::Sema &sema, CompileError &error) {
@@ -35,7 +42,8 @@ SourceLocation toSourceLocation(const clang::SourceManager &sources,
 
 void ErrorLog::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                                 const clang::Diagnostic &diagnostic) {
-  if (level < clang::DiagnosticsEngine::Error) {
+  if (level < clang::DiagnosticsEngine::Error ||
+      llvm::is_contained(kHarmless, diagnostic.getID())) {
     return;
   }
   llvm::SmallString<256> message;

@@ -13,6 +13,8 @@ namespace smemlint::frontend {
 /// Where the program's own files appear to be.
 inline constexpr llvm::StringLiteral kBuiltinFolder = "/smemlint-builtin";
 inline constexpr llvm::StringLiteral kPrelude = "/smemlint-builtin/prelude.cuh";
+/// Holds Invocation::macros.
+inline constexpr llvm::StringLiteral kMacroFile = "/smemlint-builtin/command-line";
 /// Searched before the toolkit: its headers add to the toolkit's of the same name.
 inline constexpr llvm::StringLiteral kShimFolder = "/smemlint-builtin/shims";
 /// Searched last: they answer for headers that are often not installed.

@@ -100,13 +100,14 @@ private:
       return;
     }
     for (VarDecl *variable : llvm::reverse(variables_)) {
-      if (variable->getName() != name.getRawIdentifier() ||
+      if (variable->isInvalidDecl() || variable->getName() != name.getRawIdentifier() ||
           sources_.getFileLoc(variable->getLocation()) > name.getLocation()) {
         continue;
       }
-      if (!variable->isInvalidDecl() && variable->getLocation() != name.getLocation()) {
-        mentions.push_back(DeclRefExpr::Create(context_, {}, {}, variable, false, name.getLocation(),
-                                               variable->getType().getNonReferenceType(), VK_LValue));
+      if (variable->getLocation() != name.getLocation()) {
+        mentions.push_back(
+            DeclRefExpr::Create(context_, {}, {}, variable, false, name.getLocation(),
+                                variable->getType().getNonReferenceType(), VK_LValue));
       }
       return;
     }

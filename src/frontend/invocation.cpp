@@ -15,13 +15,16 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
+constexpr llvm::StringLiteral kToolkitMacros[] = {"_", "CUDA_", "NDEBUG"};
+
 void addDevicePass(Arguments &arguments, const std::string &architecture) {
   // The prelude and the include folders are ours, so that Clang need not recognise the toolkit.
   arguments.insert(arguments.end(),
                    {"-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + architecture,
                     "-nocudalib", "-nocudainc", "--cuda-path=" + kBuiltinFolder.str(),
                     "--cuda-feature=+ptx88", "-fuse-cuid=none", "-O1", "-fno-finite-loops",
-                    "-fno-strict-return", "-include", kPrelude.str()});
+                    "-fno-strict-return", "-include", kPrelude.str(), "-include",
+                    kMacroFile.str()});
   for (const char *option : {"-target-sdk-version=12.9", "-disable-llvm-passes",
                              "-debug-info-kind=limited", "-disable-lifetime-markers"}) {
     arguments.insert(arguments.end(), {"-Xclang", option});
@@ -38,6 +41,25 @@ void addTorch(Arguments &arguments) {
        installed.empty() ? Arguments{kStandInFolder.str()} : installed) {
     arguments.insert(arguments.end(), {"-idirafter", folder});
   }
+}
+
+/// Takes out the macros that are not meant for the toolkit, and returns them as directives. Clang's
+/// CUDA headers use names such as `N`, and one precompiled prelude should serve many commands.
+std::string takeLateMacros(Arguments &flags) {
+  std::string text;
+  llvm::erase_if(flags, [&](llvm::StringRef flag) {
+    const bool defines = flag.consume_front("-D");
+    if ((!defines && !flag.consume_front("-U")) ||
+        llvm::any_of(kToolkitMacros, [&](auto prefix) { return flag.starts_with(prefix); })) {
+      return false;
+    }
+    const auto [name, value] = flag.split('\n').first.split('=');
+    text += defines ? ("#define " + name + " " + (flag.contains('=') ? value : "1")).str()
+                    : ("#undef " + name).str();
+    text += "\n\n"; // The second is in case the value ends with a backslash.
+    return true;
+  });
+  return text;
 }
 
 Arguments driverArguments(const CompileCommand &command, const std::string &toolkit) {
@@ -74,8 +96,8 @@ Arguments driverArguments(const CompileCommand &command, const std::string &tool
 
 } // namespace
 
-llvm::Expected<Invocation> makeInvocation(const CompileCommand &command,
-                                          const std::string &toolkit) {
+llvm::Expected<Invocation> makeInvocation(CompileCommand command, const std::string &toolkit) {
+  std::string macros = command.hostOnly ? "" : takeLateMacros(command.flags);
   const Arguments arguments = driverArguments(command, toolkit);
   std::vector<const char *> pointers;
   pointers.reserve(arguments.size());
@@ -105,7 +127,8 @@ llvm::Expected<Invocation> makeInvocation(const CompileCommand &command,
   frontend.DisableFree = false;
   invocation->getCodeGenOpts().MainFileName = llvm::sys::path::filename(command.file).str();
   invocation->getDiagnosticOpts().ShowCarets = false; // Or Clang prints a count of its errors.
-  return Invocation{std::move(invocation), llvm::join(expanded, llvm::StringRef("\0", 1))};
+  return Invocation{std::move(invocation), llvm::join(expanded, llvm::StringRef("\0", 1)),
+                    std::move(macros)};
 }
 
 } // namespace smemlint::frontend

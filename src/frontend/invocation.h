@@ -16,10 +16,11 @@ struct Invocation {
   std::shared_ptr<clang::CompilerInvocation> options;
   /// The same for any two files that are compiled alike.
   std::string signature;
+  /// The user's `-D` and `-U` as directives, to be read after the prelude. Not in the signature.
+  std::string macros;
 };
 
 /// Clang's options for the device pass over a file, or for a plain C++ pass over a host-only one.
-llvm::Expected<Invocation> makeInvocation(const CompileCommand &command,
-                                          const std::string &toolkit);
+llvm::Expected<Invocation> makeInvocation(CompileCommand command, const std::string &toolkit);
 
 } // namespace smemlint::frontend

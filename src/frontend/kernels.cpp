@@ -91,7 +91,11 @@ private:
     if (request_.wantsKernel && !request_.wantsKernel(report.name)) {
       return;
     }
-    if (function.isTemplated() && !function.isInvalidDecl()) {
+    const clang::Decl *pattern = function.getDescribedFunctionTemplate();
+    if (const CompileError *error = pattern ? code_.errorIn(pattern->getSourceRange()) : nullptr) {
+      report.status = KernelStatus::Skipped;
+      report.reason = "does not compile: " + describe(error->report);
+    } else if (function.isTemplated() && !function.isInvalidDecl()) {
       report.status = KernelStatus::Uninstantiated;
       report.reason = "nothing instantiates this template; --instantiate names an instance";
     } else if (const DeclSet parts = code_.partsOf(function);

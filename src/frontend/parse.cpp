@@ -159,6 +159,7 @@ llvm::Error parseInto(ParsedUnit &unit, const ParseRequest &request,
   if (!invocation) {
     return invocation.takeError();
   }
+  files->overlay(kMacroFile.str(), llvm::MemoryBuffer::getMemBuffer(invocation->macros));
   const auto precompiled = usePrecompiledHeader(request, *text, *invocation, *files);
   blankOut(*text, precompiled ? precompiled->coveredBytes : 0);
   if (!request.command.hostOnly) {

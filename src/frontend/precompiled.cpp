@@ -19,6 +19,9 @@ using llvm::StringRef;
 /// Raise it when the same headers and flags come to be parsed differently.
 constexpr llvm::StringLiteral kFormat = "1";
 
+/// The prelude and the macros come before any `-include` of the user's.
+constexpr size_t kOwnIncludes = 2;
+
 struct Directive {
   std::string name;
   StringRef rest; ///< Of its first line.
@@ -103,7 +106,8 @@ public:
       return std::nullopt;
     }
     // `-include` comes between the prelude and the file, and may bring the user's code with it.
-    const bool forcesIncludes = invocation_.options->getPreprocessorOpts().Includes.size() > 1;
+    const bool forcesIncludes =
+        invocation_.options->getPreprocessorOpts().Includes.size() > kOwnIncludes;
     const auto directives = leadingDirectives(text, invocation_.options->getLangOpts());
     if (const size_t bytes = preambleBytes(directives); request_.keepPreamble && bytes > 0) {
       const Source source{request_.command.file + kPreambleSuffix.str(),
@@ -143,7 +147,8 @@ private:
 
   [[nodiscard]] std::string keyFor(const Source &source) const {
     return kFormat.str() + clang::getClangFullVersion() + builtinHeaderText() +
-           invocation_.signature + '\0' + source.path + '\0' + source.text;
+           invocation_.signature + '\0' + source.path + '\0' + source.text + '\0' +
+           (source.text.empty() ? "" : invocation_.macros);
   }
 
   std::optional<CachedHeader> obtain(const Source &source) {
@@ -159,12 +164,13 @@ private:
     auto options = std::make_shared<clang::CompilerInvocation>(*invocation_.options);
     auto &inputs = options->getFrontendOpts().Inputs;
     inputs = {clang::FrontendInputFile(source.path, inputs.front().getKind())};
-    if (!source.hasUserCode) {
+    options->getLangOpts().PCHInstantiateTemplates = !source.hasUserCode;
+    if (source.text.empty()) {
       options->getPreprocessorOpts().Includes.resize(1);
-      options->getLangOpts().PCHInstantiateTemplates = true;
     }
     const auto files = llvm::makeIntrusiveRefCnt<SourceFileSystem>(request_);
     files->takesDigests = true;
+    files->overlay(kMacroFile.str(), llvm::MemoryBuffer::getMemBuffer(invocation_.macros));
     files->overlay(source.path, llvm::MemoryBuffer::getMemBufferCopy(source.text));
 
     ErrorLog log;
@@ -194,12 +200,10 @@ private:
     options.ImplicitPCHInclude = path;
     // The cache has compared contents, which is stricter than Clang's look at times and sizes.
     options.DisablePCHOrModuleValidation = clang::DisableValidationForModuleKind::PCH;
-    options.Includes.erase(options.Includes.begin(), source.hasUserCode
-                                                         ? options.Includes.end()
-                                                         : options.Includes.begin() + 1);
-    if (coveredBytes > 0) {
-      options.Macros.clear(); // The header has them, unless it has changed them.
-    }
+    options.Macros.clear();
+    options.Includes.erase(options.Includes.begin(), source.text.empty()
+                                                         ? options.Includes.begin() + 1
+                                                         : options.Includes.end());
     return {std::move(header), coveredBytes, source.hasUserCode};
   }
 

@@ -48,6 +48,25 @@ template <class T> __global__ void sharedObjects(T *out) {
   cells[threadIdx.x].value = first.value = second.value = 2;
 }
 
+template <class T> struct Traits {
+  template <int kWidth> static __device__ T convert(T a, T b) { return a + b; }
+};
+
+// CHECK: "name": "looseSyntax<int, 4>"
+template <class T, int kWidth> __global__ void looseSyntax(T *out) {
+  __device__ __shared__ T count;
+#pragma unroll
+  out[1] = Traits<T>::convert<kWidth>(out[0], 1);
+  switch (out[0]) {
+  case 0:
+    int passedOver = 3;
+    out[2] = passedOver;
+  case 1:
+    __nv_atomic_add(&count, 1, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_BLOCK);
+  }
+}
+template __global__ void looseSyntax<int, 4>(int *);
+
 // CHECK: "name": "cluster"
 __global__ void __cluster_dims__(2, 1, 1) cluster() { cooperative_groups::this_cluster().sync(); }
 

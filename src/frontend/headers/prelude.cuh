@@ -32,6 +32,16 @@ SMEMLINT_MIN_MAX(float, float, float)
 SMEMLINT_MIN_MAX(double, double, double)
 SMEMLINT_MIN_MAX(double, float, double)
 SMEMLINT_MIN_MAX(double, double, float)
+static inline __host__ unsigned umin(unsigned a, unsigned b) { return min(a, b); }
+static inline __host__ unsigned umax(unsigned a, unsigned b) { return max(a, b); }
+static inline __host__ long long llmin(long long a, long long b) { return min(a, b); }
+static inline __host__ long long llmax(long long a, long long b) { return max(a, b); }
+static inline __host__ unsigned long long ullmin(unsigned long long a, unsigned long long b) {
+  return min(a, b);
+}
+static inline __host__ unsigned long long ullmax(unsigned long long a, unsigned long long b) {
+  return max(a, b);
+}
 #undef SMEMLINT_INTEGER_MIN_MAX
 #undef SMEMLINT_MIN_MAX
 
@@ -60,3 +70,45 @@ SMEMLINT_STORE(__stwb)
 SMEMLINT_STORE(__stwt)
 #undef SMEMLINT_LOAD
 #undef SMEMLINT_STORE
+
+// nvcc's atomic built-ins are GCC's with a scope. The widest scope stands for all.
+enum {
+  __NV_ATOMIC_RELAXED = __ATOMIC_RELAXED,
+  __NV_ATOMIC_CONSUME = __ATOMIC_CONSUME,
+  __NV_ATOMIC_ACQUIRE = __ATOMIC_ACQUIRE,
+  __NV_ATOMIC_RELEASE = __ATOMIC_RELEASE,
+  __NV_ATOMIC_ACQ_REL = __ATOMIC_ACQ_REL,
+  __NV_ATOMIC_SEQ_CST = __ATOMIC_SEQ_CST
+};
+enum {
+  __NV_THREAD_SCOPE_THREAD,
+  __NV_THREAD_SCOPE_BLOCK,
+  __NV_THREAD_SCOPE_CLUSTER,
+  __NV_THREAD_SCOPE_DEVICE,
+  __NV_THREAD_SCOPE_SYSTEM
+};
+#define __nv_atomic_fetch_add(p, v, order, ...) __atomic_fetch_add(p, v, order)
+#define __nv_atomic_add (void)__nv_atomic_fetch_add
+#define __nv_atomic_fetch_sub(p, v, order, ...) __atomic_fetch_sub(p, v, order)
+#define __nv_atomic_sub (void)__nv_atomic_fetch_sub
+#define __nv_atomic_fetch_and(p, v, order, ...) __atomic_fetch_and(p, v, order)
+#define __nv_atomic_and (void)__nv_atomic_fetch_and
+#define __nv_atomic_fetch_or(p, v, order, ...) __atomic_fetch_or(p, v, order)
+#define __nv_atomic_or (void)__nv_atomic_fetch_or
+#define __nv_atomic_fetch_xor(p, v, order, ...) __atomic_fetch_xor(p, v, order)
+#define __nv_atomic_xor (void)__nv_atomic_fetch_xor
+#define __nv_atomic_fetch_min(p, v, order, ...) __atomic_fetch_min(p, v, order)
+#define __nv_atomic_min (void)__nv_atomic_fetch_min
+#define __nv_atomic_fetch_max(p, v, order, ...) __atomic_fetch_max(p, v, order)
+#define __nv_atomic_max (void)__nv_atomic_fetch_max
+#define __nv_atomic_load(p, out, order, ...) __atomic_load(p, out, order)
+#define __nv_atomic_load_n(p, order, ...) __atomic_load_n(p, order)
+#define __nv_atomic_store(p, v, order, ...) __atomic_store(p, v, order)
+#define __nv_atomic_store_n(p, v, order, ...) __atomic_store_n(p, v, order)
+#define __nv_atomic_exchange(p, v, out, order, ...) __atomic_exchange(p, v, out, order)
+#define __nv_atomic_exchange_n(p, v, order, ...) __atomic_exchange_n(p, v, order)
+#define __nv_atomic_compare_exchange(p, old, v, weak, success, failure, ...)                       \
+  __atomic_compare_exchange(p, old, v, weak, success, failure)
+#define __nv_atomic_compare_exchange_n(p, old, v, weak, success, failure, ...)                     \
+  __atomic_compare_exchange_n(p, old, v, weak, success, failure)
+#define __nv_atomic_thread_fence(...) __threadfence()
