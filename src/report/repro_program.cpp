@@ -10,14 +10,16 @@ namespace {
 
 using Scalar = Witness::Scalar;
 
+/// It can divide, and as a stride in bytes it keeps every access aligned.
+constexpr uint64_t kHarmlessInteger = 16;
 constexpr uint64_t kHalfOne = 0x3c00;
 
 std::string shape(const Dim3 &dim) { return llvm::formatv("dim3({}, {}, {})", dim.x, dim.y, dim.z); }
 
-/// For a value that the finding does not depend on. One is harmless as a stride or a divisor.
-uint64_t one(const Scalar &scalar) {
+/// For a scalar that the finding does not depend on.
+uint64_t harmlessValue(const Scalar &scalar) {
   if (scalar.kind != Scalar::Kind::Float) {
-    return 1;
+    return scalar.bytes == sizeof(bool) ? 1 : kHarmlessInteger;
   }
   if (scalar.bytes == sizeof(double)) {
     return llvm::bit_cast<uint64_t>(1.0);
@@ -32,7 +34,7 @@ uint32_t elementBytes(const Scalar &pointer) {
 }
 
 std::string initializer(const Scalar &scalar) {
-  const uint64_t bits = scalar.bits.value_or(one(scalar));
+  const uint64_t bits = scalar.bits.value_or(harmlessValue(scalar));
   if (scalar.kind == Scalar::Kind::Pointer && bits != 0) {
     return llvm::formatv("{}, {}, {}, {}",
                          scalar.pointsToFloats ? "kFloatBuffer" : "kIntegerBuffer",
