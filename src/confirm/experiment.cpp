@@ -104,15 +104,16 @@ Verdict conduct(const Experiment &experiment, const std::vector<LineRange> &line
                 const Runner &run) {
   std::string trouble;
   std::string elsewhere;
-  bool needsPlacing = false;
+  bool needsFollowUp = false;
   for (const Step &step : experiment.steps) {
-    if (step.followUp && !needsPlacing) {
+    if (step.followUp && !needsFollowUp) {
       continue;
     }
     const ProcessResult result = run(step.tool, step.build);
     const RunLog log = parseRunLog(result.output);
     const std::string source = describe(step.tool, step.build) + ": ";
-    needsPlacing = false;
+    // racecheck sums up only once a kernel ends, but lists single hazards as it goes.
+    needsFollowUp = result.timedOut && step.tool == Tool::Racecheck;
     for (const Symptom &symptom : log.symptoms) {
       if (std::ranges::count(step.symptoms, symptom.kind) == 0) {
         continue;
@@ -120,7 +121,7 @@ Verdict conduct(const Experiment &experiment, const std::vector<LineRange> &line
       if (const auto evidence = evidenceFrom(symptom, lines, experiment.placement)) {
         return {Verdict::Kind::Confirmed, source + *evidence};
       }
-      needsPlacing = true;
+      needsFollowUp = true;
       if (elsewhere.empty()) {
         elsewhere = "only on other lines: " + source + describe(symptom);
       }
@@ -129,7 +130,7 @@ Verdict conduct(const Experiment &experiment, const std::vector<LineRange> &line
     if (trouble.empty() && !problem.empty()) {
       trouble = source + problem;
     }
-    if (result.timedOut && !needsPlacing) {
+    if (result.timedOut && !needsFollowUp) {
       break;
     }
   }

@@ -15,7 +15,7 @@ struct Step {
   Tool tool = Tool::None;
   Build build = Build::Optimized;
   std::vector<Symptom::Kind> symptoms;
-  /// Only places a symptom that the step before saw on other lines.
+  /// Runs only if the step before saw the symptom on other lines, or was cut short.
   bool followUp = false;
 };
 

@@ -153,6 +153,13 @@ TEST(Verdict, DoesNotRunAgainWhatDidNotEnd) {
                 "memcheck: stopped at the time limit");
 }
 
+TEST(Verdict, ListsHazardsWhereTheSummaryComesTooLate) {
+  const ProcessResult listing{.timedOut = true, .output = log("hazards-in-cub")};
+  EXPECT_EQ(
+      judge("cub-storage-reuse", linesOf("cub.bad.cu", {4}), {{.timedOut = true}, listing}).kind,
+      Kind::Confirmed);
+}
+
 TEST(Verdict, TriesEveryToolOnALaunchWithNoFinding) {
   const ProcessResult clean = finished("no-errors");
   EXPECT_EQ(judge("launch", {}, std::vector(7, clean)).kind, Kind::NotReproduced);
