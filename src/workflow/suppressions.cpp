@@ -82,7 +82,7 @@ std::vector<Entry> readEntries(const std::string &file, const std::string &text)
   for (StringRef rest : commentsIn(text)) {
     while (!(rest = rest.substr(rest.find(kMarker))).empty()) {
       const StringRef directive = rest.take_while(llvm::isAlnum);
-      const auto [line, column] = lines.getLineAndColumn(llvm::SMLoc::getFromPointer(rest.data()));
+      const auto [line, column] = lines.getLineAndColumn(llvm::SMLoc::getFromPointer(rest.begin()));
       rest = rest.drop_front(directive.size());
       for (const StringRef glob : globsAt(rest)) {
         addEntry(entries, {file, line, column}, directive, glob);
