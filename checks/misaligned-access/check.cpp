@@ -22,7 +22,7 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
   }
   Fault fault = faultAt(kernel, observation, access,
                         spellAccess(kernel, access) + " with an access that " + need +
-                            ", but its offset is " + std::to_string(access.offset));
+                            ", at an offset of " + std::to_string(access.offset) + " bytes");
   fault.noteDeclaration(kernel);
   return fault;
 }

@@ -73,20 +73,36 @@ struct Update {
   std::string amount;
 };
 
-std::optional<Update> updateAt(const SourceText &source, size_t token) {
-  const std::optional<size_t> semicolon = source.findAhead(token, ";");
-  const size_t first = source.expressionStart(token);
-  const auto holds = [&](size_t from, size_t to, std::string_view wanted) {
-    return source.findAhead(from, wanted).value_or(to) < to;
+/// The first assignment or increment of a statement, outside brackets.
+size_t findOperator(const SourceText &source, size_t first, size_t end) {
+  size_t found = end;
+  for (const char *spelling : {"=", "+=", "-=", "|=", "&=", "^=", "++", "--"}) {
+    found = std::min(found, source.findAhead(first, spelling).value_or(end));
+  }
+  return found;
+}
+
+/// The update whose target or operator lies at a token.
+std::optional<Update> updateAt(const SourceText &source, size_t place) {
+  const size_t first = source.expressionStart(place);
+  const std::optional<size_t> semicolon = source.findAhead(first, ";");
+  if (!semicolon || source.spelling(first - 1) == "(") {
+    return std::nullopt;
+  }
+  const size_t token = findOperator(source, first, *semicolon);
+  const auto holds = [&](size_t end, std::string_view wanted) {
+    return source.findAhead(first, wanted).value_or(end) < end;
   };
-  if (!semicolon || source.spelling(first - 1) == "(" || holds(first, *semicolon, ",") ||
-      holds(first, token, "=") || holds(first, token, "?") || holds(first, token, "return")) {
+  // In `x = cell++` and after `return`, more happens than the update.
+  const bool isPrefix = token == first && findOperator(source, first + 1, *semicolon) == *semicolon;
+  if ((place > token && !isPrefix) || holds(*semicolon, ",") || holds(token, "?") ||
+      holds(token, "return") || holds(token, ":")) {
     return std::nullopt;
   }
   const size_t last = *semicolon - 1;
   const std::string_view op = source.spelling(token);
   const std::string left = source.between(first, token - 1);
-  if ((op == "++" || op == "--") && (token == first || token == last)) {
+  if ((op == "++" || op == "--") && (isPrefix || (token == last && !left.starts_with('*')))) {
     return Update{first, last, token == last ? left : source.between(token + 1, last), op[0], "1"};
   }
   if (op.size() == 2 && op[1] == '=') {

@@ -86,6 +86,28 @@ std::vector<BarrierPlace> findPlaces(const Kernel &kernel, uint32_t earlierSite,
   return std::move(finder.places);
 }
 
+/// Whether one thread could make both accesses in one pass: they are not on two sides of a branch.
+bool lieOnOnePath(const kernel::Program &program, uint32_t first, uint32_t second) {
+  const auto [from, to] = std::minmax(first, second);
+  std::vector<bool> reached(program.blocks.size());
+  for (size_t index = 0; index < program.blocks.size(); ++index) {
+    const kernel::Block &block = program.blocks[index];
+    const Span span{block.begin, block.end};
+    if (!reached[index] && !span.contains(from)) {
+      continue;
+    }
+    if (span.contains(to)) {
+      return true;
+    }
+    for (const uint32_t next : {block.target, block.otherwise}) {
+      if (next != kNone) {
+        reached[next] = true;
+      }
+    }
+  }
+  return false;
+}
+
 bool offer(Fault &fault, const std::vector<BarrierPlace> &places, const std::string &barrier) {
   for (const BarrierPlace &place : places) {
     if (place.edit && fault.finding.fixes.size() < kMaxCandidates) {
@@ -117,6 +139,10 @@ void adviseOnRace(const Kernel &kernel, Fault &fault, const std::string &barrier
              kernel.onSameLine(race.earlier.instruction, race.later.instruction) &&
              findPlaces(kernel, earlier, later, kNone, barrier).empty()) {
     fault.help({}, "read into a local variable, call " + barrier + ", and then store");
+  } else if (race.loop == kNone &&
+             !lieOnOnePath(kernel.program, race.earlier.instruction, race.later.instruction)) {
+    fault.help({}, "the accesses are on two sides of a branch: order them with a barrier that the "
+                   "threads of both sides pass");
   } else {
     adviseBarrier(kernel, fault, earlier, later, race.loop, barrier);
   }

@@ -75,6 +75,7 @@ Fault faultAbout(const engine::Observation &observation, const engine::Access &a
   fault.instruction = access.instruction;
   fault.threads = {access.thread.index};
   fault.byteOffset = access.offset;
+  fault.dataIndexed = access.dataIndexed;
   return fault;
 }
 

@@ -19,6 +19,7 @@ struct Fault {
   uint64_t weight = 0; ///< Of merged faults the heaviest is shown, and then the first.
   std::vector<Dim3> threads;
   std::optional<int64_t> byteOffset;
+  bool dataIndexed = false;
   bool mayNotEnd = false;
   bool dependsOnLaunch = true;
 

@@ -64,6 +64,20 @@ std::vector<std::string> sizeCandidates(const Kernel &kernel, const Fault &fault
   return sizes;
 }
 
+std::string describeRemedy(const Kernel &kernel, const Fault &fault) {
+  const launch::Scenario &scenario = fault.scenario();
+  const uint64_t needed = neededBytes(*fault.event<engine::OutOfBounds>());
+  if (scenario.dynamicBytes.value_or(0) * kernel.elementOf(fault.object).bytes == needed) {
+    return "the size is in bytes, not elements: multiply it by the element's size";
+  }
+  std::string text = "give the launch a dynamic size of at least " + counted(needed, "byte");
+  if (const uint64_t threads = scenario.block.volume(); threads > 1 && needed % threads == 0) {
+    text += " (" + std::to_string(needed / threads) + " for each of its " +
+            counted(threads, "thread") + ")";
+  }
+  return text;
+}
+
 std::optional<Edit> setSize(const launch::Launch &launch, const std::string &size) {
   const launch::Spelling &bytes = launch.bytesSpelling;
   if (bytes.begin.line != 0) {
@@ -106,13 +120,7 @@ void adviseLaunchSize(const Kernel &kernel, Fault &fault) {
       fault.finding.fixes.push_back({"pass " + size + " as the dynamic size", {*edit}});
     }
   }
-  const uint64_t needed = neededBytes(*fault.event<engine::OutOfBounds>());
-  const uint64_t element = kernel.elementOf(fault.object).bytes;
-  const bool countsElements = fault.scenario().dynamicBytes.value_or(0) * element == needed;
-  fault.help(launch.bytesSpelling.begin,
-             countsElements ? "the size is in bytes, not elements: multiply it by the element's size"
-                            : "pass at least " + counted(needed, "byte") +
-                                  " as the launch's dynamic size: <<<grid, block, bytes>>>");
+  fault.help(launch.bytesSpelling.begin, describeRemedy(kernel, fault));
 }
 
 } // namespace smemlint::checks

@@ -53,17 +53,16 @@ const OutOfBounds *overrunBlamedOn(Blame blame, const Kernel &kernel,
 std::string describeOverrun(const Kernel &kernel, const OutOfBounds &overrun) {
   const engine::Access &access = overrun.access;
   const std::string declaration = "'" + spellDeclaration(kernel, access.object) + "'";
-  const std::string cause = access.dataIndexed ? "; the index depends on the data" : "";
   if (!offsetShowsIndex(kernel, overrun)) {
     return spell(access.thread) + " " + verbOf(access) + " " + declaration + " with index " +
            std::to_string(overrun.subscript->index) + " in a dimension of " +
-           counted(overrun.subscript->extent, "element") + cause;
+           counted(overrun.subscript->extent, "element");
   }
   std::string where = access.offset < 0 ? ", before the start of " : ", past the end of ";
   if (access.offset >= 0 && access.offset < std::ptrdiff_t(kernel.object(access.object).bytes)) {
     where = " as " + counted(access.bytes, "byte") + ", which reach past the end of ";
   }
-  return spellAccess(kernel, access) + where + declaration + cause;
+  return spellAccess(kernel, access) + where + declaration;
 }
 
 bool followsFromOverrun(const Kernel &kernel, const Fault &cause, const Fault &effect) {

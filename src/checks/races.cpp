@@ -86,9 +86,7 @@ Fault raceFault(const Kernel &kernel, const engine::Observation &observation, co
                          (race.loop == kNone ? "" : ", in the previous trip of the loop") +
                          ", with no " + missingOrder + " in between");
   }
-  if (race.earlier.dataIndexed || race.later.dataIndexed) {
-    fault.finding.message += "; the index depends on the data";
-  }
+  fault.dataIndexed = race.earlier.dataIndexed || race.later.dataIndexed;
   return fault;
 }
 

@@ -17,7 +17,8 @@ bool namesLine(const Finding &finding, const SourceLocation &location) {
 } // namespace
 
 void absorb(Finding &finding, const Finding &other) {
-  if (!namesLine(finding, other.location)) {
+  bool previousIsNew = !namesLine(finding, other.location);
+  if (previousIsNew) {
     const bool sameKernel = other.kernel == finding.kernel;
     finding.related.push_back(
         {other.location,
@@ -25,8 +26,13 @@ void absorb(Finding &finding, const Finding &other) {
          Role::Access});
   }
   for (const RelatedPlace &place : other.related) {
-    if (place.role != Role::Help && !namesLine(finding, place.location)) {
+    const bool followsItsAccess = previousIsNew;
+    previousIsNew = place.role != Role::Help && !namesLine(finding, place.location);
+    if (previousIsNew) {
       finding.related.push_back(place);
+      if (place.role == Role::Caller && !followsItsAccess) {
+        finding.related.back().message.insert(0, "also ");
+      }
     }
   }
 }
@@ -40,7 +46,9 @@ void tidyRelated(Finding &finding) {
       kept.push_back(std::move(place));
     }
   }
-  std::ranges::stable_partition(kept, [](const auto &place) { return place.role != Role::Help; });
+  std::ranges::stable_sort(kept, {}, [](const RelatedPlace &place) {
+    return std::pair(place.role == Role::Help, place.role == Role::Launch);
+  });
   finding.related = std::move(kept);
 }
 

@@ -157,13 +157,16 @@ std::string spellAssumption(const Fault &fault, const Witness &witness) {
   }
   const launch::Scenario &scenario = fault.scenario();
   std::string text = scenario.assumption;
-  if (!fault.observation->assumed) {
+  if (!fault.observation->assumed && !fault.dataIndexed) {
     const bool atLaunch = scenario.launch->location == fault.finding.location;
     return atLaunch && !text.empty() ? " (for example with " + text + ")" : "";
   }
   const std::string chosen = spellChosenArguments(*scenario.launch, witness);
   text += (text.empty() || chosen.empty() ? "" : ", ") + chosen;
-  return text.empty() ? " (for some inputs)" : " (assuming " + text + ")";
+  if (text.empty()) {
+    return fault.dataIndexed ? " (the index depends on the data)" : " (for some inputs)";
+  }
+  return (fault.dataIndexed ? " (the index depends on the data; assuming " : " (assuming ") + text + ")";
 }
 
 } // namespace smemlint::checks
