@@ -92,15 +92,16 @@ std::optional<uint32_t> placeToWait(const Kernel &kernel, const engine::Race &ra
   return std::nullopt;
 }
 
-/// Offers to wait for all of a thread's copies. That would stall a pipeline of several stages, so
-/// it is offered only in a kernel that never waits.
+/// Offers to wait for all of a thread's copies, unless there is a wait that is merely too weak.
 void offerWait(const Kernel &kernel, const engine::Race &race, Fault &fault) {
   const auto &instructions = kernel.program.instructions;
-  const bool waits = std::ranges::any_of(instructions, [](const kernel::Instruction &instruction) {
-    return instruction.op == Op::WaitGroup || instruction.op == Op::AsyncArrive;
-  });
   const std::optional<uint32_t> place = placeToWait(kernel, race);
-  if (waits || !place || instructions[race.earlier.instruction].op != Op::AsyncCopy) {
+  if (!place || *place < race.earlier.instruction ||
+      instructions[race.earlier.instruction].op != Op::AsyncCopy ||
+      std::any_of(&instructions[race.earlier.instruction], &instructions[*place],
+                  [](const kernel::Instruction &step) {
+                    return step.op == Op::WaitGroup || step.op == Op::AsyncArrive;
+                  })) {
     return;
   }
   const SourceText &source = kernel.source(kernel.placeOf(*place).file);

@@ -7,6 +7,9 @@
 namespace smemlint::checks {
 namespace {
 
+/// A size that is short by a factor up to this was likely computed for a narrower type.
+constexpr uint64_t kMaxWidening = 4;
+
 uint64_t neededBytes(const engine::OutOfBounds &overrun) {
   return std::max<uint64_t>(overrun.neededBytes, overrun.access.offset + overrun.access.bytes);
 }
@@ -48,7 +51,8 @@ std::vector<std::string> sizeCandidates(const Kernel &kernel, const Fault &fault
   if (!givenText.empty() && needed <= given * unit && 2 * needed > given * unit &&
       givenText.find("sizeof") == std::string::npos) {
     sizes.push_back(givenText + timesElement(element, unit));
-  } else if (!givenText.empty() && given != 0 && needed % given == 0) {
+  } else if (!givenText.empty() && given != 0 && needed % given == 0 &&
+ needed / given <= kMaxWidening) {
     sizes.push_back(std::to_string(needed / given) + " * " + givenText);
   }
   if (const uint64_t perThread = needed / scenario.block.volume();
@@ -57,8 +61,9 @@ std::vector<std::string> sizeCandidates(const Kernel &kernel, const Fault &fault
       sizes.push_back(threads + timesElement(element, unit));
     }
   }
-  // A number is only right where nothing about the run was chosen.
-  if (!fault.observation->assumed && scenario.assumption.empty()) {
+  // A number is only right where nothing about the run was chosen, and never replaces a formula.
+  if (!fault.observation->assumed && scenario.assumption.empty() &&
+      (given == 0 || givenText.find_first_not_of("0123456789 *") == std::string::npos)) {
     sizes.push_back(std::to_string((needed + unit - 1) / unit) + timesElement(element, unit));
   }
   return sizes;
@@ -89,6 +94,22 @@ std::optional<Edit> setSize(const launch::Launch &launch, const std::string &siz
   return std::nullopt;
 }
 
+/// Removes `static` from the local variable that holds the size: it keeps the first call's value.
+std::optional<Edit> unfreezeSize(const Kernel &kernel, const launch::Spelling &bytes) {
+  const SourceText &source = kernel.source(bytes.begin.file);
+  const std::optional<size_t> use = source.tokenAt(bytes.begin);
+  for (size_t token = use.value_or(0); token-- > 0 && !source.enclosingStatements(token).empty();) {
+    if (source.spelling(token) == bytes.text && source.spelling(token + 1) == "=") {
+      const size_t start = source.expressionStart(token);
+      if (source.spelling(start) != "static") {
+        break;
+      }
+      return Edit{source.beginOf(start), source.beginOf(start + 1), ""};
+    }
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 Fault launchSizeFault(const Kernel &kernel, const engine::Observation &observation,
@@ -115,6 +136,11 @@ Fault launchSizeFault(const Kernel &kernel, const engine::Observation &observati
 
 void adviseLaunchSize(const Kernel &kernel, Fault &fault) {
   const launch::Launch &launch = *fault.scenario().launch;
+  const std::optional<Edit> unfreeze = unfreezeSize(kernel, launch.bytesSpelling);
+  if (unfreeze && !launch.callers.empty()) {
+    fault.note(unfreeze->begin, "'" + launch.bytesSpelling.text + "' is static, so it keeps the first call's value");
+    fault.finding.fixes.push_back({"compute the size in every call", {*unfreeze}});
+  }
   for (const std::string &size : sizeCandidates(kernel, fault)) {
     if (const std::optional<Edit> edit = setSize(launch, size)) {
       fault.finding.fixes.push_back({"pass " + size + " as the dynamic size", {*edit}});

@@ -60,7 +60,8 @@ __global__ void raceBeforeDivergence(int *data) {
   __shared__ int cells[64];
   cells[threadIdx.x] = data[threadIdx.x];
   data[threadIdx.x] = cells[63 - threadIdx.x]; // expect: shared-race
-  if (threadIdx.x < 32) __syncthreads();       // expect: divergent-barrier
+  __syncthreads();
+  if (threadIdx.x < 32) __syncthreads(); // expect: divergent-barrier
 }
 
 __global__ void lostUpdateThenRacyRead(int *data) {

@@ -150,6 +150,9 @@ private:
       } else if (alternatives) {
         marks_.findings.clear();
       }
+      if (textOf(*finding, "rule") == "stuck-loop") {
+        stuck_.insert(textOf(*finding, "kernel"));
+      }
       for (const Object *place : listOf(*finding, "related")) {
         marks_.related.erase(lineOf(*place));
       }
@@ -166,6 +169,9 @@ private:
     }
     for (const Object *kernel : kernels) {
       const std::string status = textOf(*kernel, "status");
+      if (status == "partial" && stuck_.contains(textOf(*kernel, "name"))) {
+        continue;
+      }
       if (marks_.partial.contains(lineOf(*kernel))
               ? status != "partial"
               : status != "checked" && status != "uninstantiated") {
@@ -177,6 +183,7 @@ private:
 
   StringRef file_;
   Marks marks_;
+  std::set<std::string> stuck_; ///< Kernels that cannot be followed past a reported loop.
   bool passed_ = true;
 };
 
