@@ -33,18 +33,25 @@ bool feeds(const kernel::Program &program, uint32_t load, uint32_t store) {
     return false;
   }
   std::vector<uint32_t> derived = program.instructions[load].results;
-  const auto usesDerived = [&](const kernel::Instruction &instruction) {
-    return std::ranges::any_of(instruction.operands, [&](const kernel::Operand &operand) {
-      return operand.kind == kernel::Operand::Kind::Register &&
-             std::ranges::find(derived, operand.index) != derived.end();
-    });
+  const auto isDerived = [&](const kernel::Operand &operand) {
+    return operand.kind == kernel::Operand::Kind::Register &&
+           std::ranges::find(derived, operand.index) != derived.end();
   };
-  for (uint32_t index = load + 1; index < store; ++index) {
-    if (const kernel::Instruction &step = program.instructions[index]; usesDerived(step)) {
-      derived.insert(derived.end(), step.results.begin(), step.results.end());
+  auto block = std::ranges::upper_bound(program.blocks, load, {}, &kernel::Block::end);
+  for (; block != program.blocks.end() && block->begin <= store; ++block) {
+    for (const kernel::Phi &phi : block->phis) {
+      if (std::ranges::any_of(phi.incoming, isDerived, &kernel::Phi::Incoming::value)) {
+        derived.push_back(phi.result);
+      }
+    }
+    for (uint32_t index = block->begin; index < std::min(block->end, store); ++index) {
+      const kernel::Instruction &step = program.instructions[index];
+      if (std::ranges::any_of(step.operands, isDerived)) {
+        derived.insert(derived.end(), step.results.begin(), step.results.end());
+      }
     }
   }
-  return usesDerived(program.instructions[store]);
+  return std::ranges::any_of(program.instructions[store].operands, isDerived);
 }
 
 /// The read half of an update races with the other threads' updates too.
@@ -55,11 +62,11 @@ bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
     return false;
   }
   const auto isPartOfUpdate = [&](const engine::Access &access) {
-    return std::ranges::any_of(
-        std::array{race.earlier.instruction, race.later.instruction}, [&](uint32_t update) {
-          return kernel.onSameLine(access.instruction, update) ||
-                 feeds(kernel.program, access.instruction, update);
-        });
+    return std::ranges::any_of(std::array{race.earlier.instruction, race.later.instruction},
+                               [&](uint32_t update) {
+                                 return kernel.onSameLine(access.instruction, update) ||
+                                        feeds(kernel.program, access.instruction, update);
+                               });
   };
   return isPartOfUpdate(other->earlier) && isPartOfUpdate(other->later);
 }

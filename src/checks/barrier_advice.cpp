@@ -88,21 +88,24 @@ std::vector<BarrierPlace> findPlaces(const Kernel &kernel, uint32_t earlierSite,
 
 /// Whether one thread could make both accesses in one pass: they are not on two sides of a branch.
 bool lieOnOnePath(const kernel::Program &program, uint32_t first, uint32_t second) {
-  const auto [from, to] = std::minmax(first, second);
-  std::vector<bool> reached(program.blocks.size());
-  for (size_t index = 0; index < program.blocks.size(); ++index) {
-    const kernel::Block &block = program.blocks[index];
-    const Span span{block.begin, block.end};
-    if (!reached[index] && !span.contains(from)) {
-      continue;
-    }
-    if (span.contains(to)) {
+  const auto blockOf = [&](uint32_t instruction) -> uint32_t {
+    return std::ranges::upper_bound(program.blocks, instruction, {}, &kernel::Block::end) -
+           program.blocks.begin();
+  };
+  const uint32_t to = blockOf(std::max(first, second));
+  std::vector<uint32_t> pending{blockOf(std::min(first, second))};
+  std::vector<bool> seen(program.blocks.size());
+  // Blocks are in order, so not passing the target also keeps out of a second trip around both.
+  while (!pending.empty()) {
+    const uint32_t index = pending.back();
+    pending.pop_back();
+    if (index == to) {
       return true;
     }
-    for (const uint32_t next : {block.target, block.otherwise}) {
-      if (next != kNone) {
-        reached[next] = true;
-      }
+    if (index < to && !seen[index]) {
+      seen[index] = true;
+      pending.insert(pending.end(),
+                     {program.blocks[index].target, program.blocks[index].otherwise});
     }
   }
   return false;
@@ -134,7 +137,8 @@ void adviseOnRace(const Kernel &kernel, Fault &fault, const std::string &barrier
   const uint32_t earlier = kernel.program.instructions[race.earlier.instruction].site;
   const uint32_t later = kernel.program.instructions[race.later.instruction].site;
   if (race.earlier.instruction == race.later.instruction && race.loop == kNone) {
-    fault.help({}, "let one thread store it, or give each thread a cell or a variable of its own");
+    fault.help({}, "give each thread a cell or a variable of its own, let one thread store it, or "
+                   "combine the values with an atomic");
   } else if (race.loop == kNone && race.earlier.kind == engine::Access::Kind::Read &&
              kernel.onSameLine(race.earlier.instruction, race.later.instruction) &&
              findPlaces(kernel, earlier, later, kNone, barrier).empty()) {

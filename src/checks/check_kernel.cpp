@@ -2,20 +2,27 @@
 #include "checks/related.h"
 #include "checks/witness.h"
 
-#include <llvm/ADT/IntEqClasses.h>
-
 #include <algorithm>
 #include <array>
+#include <set>
 #include <tuple>
 
 namespace smemlint::checks {
 namespace {
 
 /// A fault can only be the consequence of one that stands before it here.
-constexpr std::array<std::string_view, 12> kOrderOfCauses{
-    "missing-dynamic-size", "dynamic-size-too-small", "array-argument",    "out-of-bounds",
-    "extern-alias",         "divergent-barrier",      "cub-storage-reuse", "missing-atomic",
-    "async-copy-race",      "shared-race",            "warp-race",         "uninitialized-read"};
+constexpr std::array<std::string_view, 12> kOrderOfCauses{"missing-dynamic-size",
+                                                          "dynamic-size-too-small",
+                                                          "array-argument",
+                                                          "out-of-bounds",
+                                                          "extern-alias",
+                                                          "divergent-barrier",
+                                                          "cub-storage-reuse",
+                                                          "missing-atomic",
+                                                          "async-copy-race",
+                                                          "shared-race",
+                                                          "warp-race",
+                                                          "uninitialized-read"};
 
 size_t rankOf(std::string_view rule) {
   return std::ranges::find(kOrderOfCauses, rule) - kOrderOfCauses.begin();
@@ -69,26 +76,37 @@ bool areOneFault(const Kernel &kernel, const Check &check, const Fault &a, const
          (check.sameFault != nullptr && check.sameFault(kernel, a, b));
 }
 
+/// The indexes of the faults, in sets that are one fault each.
+std::vector<std::set<size_t>> groupFaults(const Kernel &kernel, const Check &check,
+                                          const std::vector<Fault> &faults) {
+  std::vector<std::set<size_t>> groups;
+  for (size_t index = 0; index < faults.size(); ++index) {
+    std::set<size_t> *home = nullptr;
+    for (std::set<size_t> &group : groups) {
+      if (std::ranges::any_of(group, [&](size_t member) {
+            return areOneFault(kernel, check, faults[member], faults[index]);
+          })) {
+        if (home == nullptr) {
+          home = &group;
+        } else {
+          home->merge(group);
+        }
+      }
+    }
+    (home != nullptr ? *home : groups.emplace_back()).insert(index);
+    std::erase_if(groups, [](const auto &group) { return group.empty(); });
+  }
+  return groups;
+}
+
 /// Leaves the first fault of each group, with the places of the others.
 std::vector<Fault> mergeFaults(const Kernel &kernel, const Check &check,
                                std::vector<Fault> faults) {
-  llvm::IntEqClasses groups(faults.size());
-  for (unsigned later = 1; later < faults.size(); ++later) {
-    for (unsigned earlier = 0; earlier < later; ++earlier) {
-      if (groups.findLeader(earlier) != groups.findLeader(later) &&
-          areOneFault(kernel, check, faults[earlier], faults[later])) {
-        groups.join(earlier, later);
-      }
-    }
-  }
-  groups.compress();
   std::vector<Fault> merged;
-  for (unsigned index = 0; index < faults.size(); ++index) {
-    if (groups[index] == merged.size()) {
-      merged.push_back(std::move(faults[index]));
-    } else {
-      absorb(merged[groups[index]].finding, faults[index].finding);
-    }
+  for (const std::set<size_t> &group : groupFaults(kernel, check, faults)) {
+    Fault &first = merged.emplace_back(std::move(faults[*group.begin()]));
+    std::for_each(std::next(group.begin()), group.end(),
+                  [&](size_t member) { absorb(first.finding, faults[member].finding); });
   }
   return merged;
 }

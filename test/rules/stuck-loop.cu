@@ -10,11 +10,11 @@ __global__ void stepsTheWrongCounter(float *data) { *data = sumOf(data, 8); }
 
 __global__ void sumsNothing(float *data) { *data = sumOf(data, 0); }
 
-__global__ void doublesZero(int *data) {
-  for (unsigned step = threadIdx.y; step < 64; step *= 2) data[step] = 1; // expect: stuck-loop
+__global__ void restartsEachTrip(int *data) {
+  for (unsigned step = 1; step < 64; step = 2 * threadIdx.y) data[step] = 1; // expect: stuck-loop
 }
 
-__global__ void doublesOne(int *data) {
+__global__ void doublesEachTrip(int *data) {
   for (unsigned step = threadIdx.y + 1; step < 64; step *= 2) data[step] = 1;
 }
 
@@ -31,8 +31,8 @@ __global__ void pollsTheFlag(int *flag, volatile int *other) {
 void launch(float *f, int *i) {
   stepsTheWrongCounter<<<1, 1>>>(f);
   sumsNothing<<<1, 1>>>(f);
-  doublesZero<<<1, dim3(8, 4)>>>(i);
-  doublesOne<<<1, dim3(8, 4)>>>(i);
+  restartsEachTrip<<<1, dim3(8, 4)>>>(i);
+  doublesEachTrip<<<1, dim3(8, 4)>>>(i);
   pollsACopy<<<1, 1>>>(i);
   pollsTheFlag<<<1, 1>>>(i, i);
 }

@@ -195,6 +195,16 @@ void Graph::findLoadsBehind(uint32_t store) {
   for (size_t next = 0; next < seen.size() && next < kSearchLimit; ++next) {
     const Instruction *from = source(seen[next]);
     if (from == nullptr) {
+      // The sides of `a > b ? a : b` meet in a phi. What a loop carries is not followed.
+      const Definition joined = seen[next].kind == Operand::Kind::Register
+                                    ? definitions_[seen[next].index]
+                                    : Definition{};
+      const uint32_t loop = program.blocks[joined.block].loop;
+      if (joined.phi != nullptr && (loop == kNone || program.loops[loop].header != joined.block)) {
+        for (const auto &incoming : joined.phi->incoming) {
+          seen.push_back(incoming.value);
+        }
+      }
       continue;
     }
     if (from->op == Op::Load && reads(*from).meets(writes(instruction))) {
