@@ -61,6 +61,12 @@ private:
         }
       }
     }
+    if (function.name == "main" && !code_.parametersOf(function).empty()) {
+      // The defaults, which a run with no options shows, are the likeliest values.
+      const ExternalCall noOptions{.values = {{.value = 1}}};
+      run(function, Mode::Faithful, &noOptions);
+      run(function, Mode::OtherSites);
+    }
     const bool entersFromOutside = !function.called || (function.exported && !hasMain_);
     if (entersFromOutside && !interpreter_.hasRun(function)) {
       run(function, Mode::Faithful);

@@ -128,6 +128,21 @@ void orderAfterCallees(Function &function, llvm::DenseSet<Function *> &seen,
 
 } // namespace
 
+llvm::ArrayRef<const clang::Expr *> configurationOf(const clang::CUDAKernelCallExpr &launch) {
+  // After an error, the configuration may be no call at all.
+  const auto *config =
+      llvm::dyn_cast_or_null<clang::CallExpr>(static_cast<const clang::Stmt *>(launch.getConfig()));
+  if (config == nullptr) {
+    return {};
+  }
+  // In a lambda, which could run on the device, Clang calls `cudaLaunchDevice(kernel, buffer,
+  // ...)`.
+  return llvm::ArrayRef<const clang::Expr *>(config->getArgs(), config->getNumArgs())
+      .drop_while([](const clang::Expr *operand) {
+        return operand->getType()->isPointerType() || operand->getType()->isNullPtrType();
+      });
+}
+
 AstCode::AstCode(clang::ASTContext &context)
     : context_(context), mangler_(context.createMangleContext()) {
   findFunctions(*static_cast<const clang::DeclContext *>(context.getTranslationUnitDecl()));
@@ -269,6 +284,7 @@ Global &AstCode::globalOf(const clang::VarDecl &declaration) {
       !type.isConstant(context_) &&
       (declaration.getCanonicalDecl()->hasExternalStorage() ||
        declaration.hasAttr<clang::CUDADeviceAttr>() || type.isVolatileQualified());
+  slot->onDevice = othersWrite && declaration.hasAttr<clang::CUDADeviceAttr>();
   if (!othersWrite && !declaration.isInvalidDecl()) {
     // A static local's dynamic initialiser runs where it stands.
     slot->initialised =
@@ -441,9 +457,10 @@ LaunchSite AstCode::siteOf(const clang::Stmt *launch) const {
     site.expansion = {};
   }
   constexpr unsigned kLaunchKernelArguments = 6;
-  if (chevrons != nullptr && config->getNumArgs() >= 2) {
-    site.block = spellingOf(context_, *config->getArg(1));
-    site.bytes = config->getNumArgs() > 2 ? spellingOf(context_, *config->getArg(2)) : Spelling{};
+  if (chevrons != nullptr) {
+    const llvm::ArrayRef<const clang::Expr *> operands = configurationOf(*chevrons);
+    site.block = spellingOf(context_, *operands[1]);
+    site.bytes = operands.size() > 2 ? spellingOf(context_, *operands[2]) : Spelling{};
   } else if (call->getNumArgs() == kLaunchKernelArguments &&
              call->getArg(1)->getType()->isRecordType()) {
     site.block = spellingOf(context_, *call->getArg(2));

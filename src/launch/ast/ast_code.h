@@ -2,6 +2,7 @@
 
 #include "launch/host/host_code.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
 
 #include <deque>
@@ -9,14 +10,19 @@
 
 namespace clang {
 class ASTContext;
+class CUDAKernelCallExpr;
 class Decl;
 class DeclContext;
+class Expr;
 class MangleContext;
 class QualType;
 class Type;
 } // namespace clang
 
 namespace smemlint::launch {
+
+/// The operands of `<<<>>>`, from the grid on.
+llvm::ArrayRef<const clang::Expr *> configurationOf(const clang::CUDAKernelCallExpr &launch);
 
 /// HostCode over Clang's AST.
 class AstCode : public HostCode {

@@ -257,13 +257,12 @@ const Node *Translator::shape(const Expr *expr) {
 }
 
 const Node *Translator::launch(const clang::CUDAKernelCallExpr &expr) {
-  const auto *config =
-      llvm::dyn_cast_or_null<clang::CallExpr>(static_cast<const clang::Stmt *>(expr.getConfig()));
-  if (config == nullptr || config->getNumArgs() < 2) {
+  const llvm::ArrayRef<const Expr *> config = configurationOf(expr);
+  if (config.size() < 2) {
     return recover(expr);
   }
-  const Node *bytes = config->getNumArgs() > 2 ? operand(config->getArg(2)) : constant(0);
-  Nodes parts{operand(expr.getCallee()), shape(config->getArg(0)), shape(config->getArg(1)),
+  const Node *bytes = config.size() > 2 ? operand(config[2]) : constant(0);
+  Nodes parts{operand(expr.getCallee()), shape(config[0]), shape(config[1]),
               convert(bytes, &kSizeType)};
   for (const Expr *argument : expr.arguments()) {
     parts.push_back(argument->isTypeDependent() ? nullptr : operand(argument));

@@ -80,12 +80,7 @@ const Node *Translator::statement(const Stmt *stmt) {
   }
   Nodes steps;
   switch (stmt->getStmtClass()) {
-  case Stmt::CompoundStmtClass:
-  case Stmt::AttributedStmtClass:
-    for (const Stmt *child : stmt->children()) {
-      steps.push_back(statement(child));
-    }
-    return sequence(std::move(steps));
+
   case Stmt::DeclStmtClass:
     for (const clang::Decl *declared : llvm::cast<clang::DeclStmt>(stmt)->decls()) {
       if (const auto *variable = dyn_cast<clang::VarDecl>(declared)) {
@@ -123,8 +118,13 @@ const Node *Translator::statement(const Stmt *stmt) {
       steps.push_back(make(Kind::Forget, code_.typeOf(output->getType()), {expression(output)}));
     }
     return sequence(std::move(steps));
+  case Stmt::CapturedStmtClass:
+    return statement(llvm::cast<clang::CapturedStmt>(stmt)->getCapturedStmt());
   default:
-    return nullptr;
+    for (const Stmt *child : stmt->children()) {
+      steps.push_back(statement(child));
+    }
+    return sequence(std::move(steps));
   }
 }
 

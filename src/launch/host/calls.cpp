@@ -1,6 +1,7 @@
 #include "launch/host/device_facts.h"
 #include "launch/host/interpreter.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace smemlint::launch {
@@ -15,6 +16,7 @@ constexpr size_t kFirstArgument = 2;
 } // namespace
 
 void Interpreter::run(Function &root, Mode mode, uint64_t steps, const ExternalCall *call) {
+  ++runs_;
   mode_ = mode;
   fromMain_ = root.name == "main" && root.owner.empty();
   outerCaller_ = call != nullptr ? call->location : SourceLocation{};
@@ -31,7 +33,12 @@ void Interpreter::run(Function &root, Mode mode, uint64_t steps, const ExternalC
 TermId Interpreter::rootArgument(const Parameter &parameter, uint32_t index,
                                  const ExternalCall *call) {
   const Type &type = *parameter.type;
-  const TermId argument = parameter.byAddress ? terms_.object()
+  const auto unknownObject = [&] {
+    const TermId object = terms_.object();
+    memory_.forget(path_.heap, object, kVoidType);
+    return object;
+  };
+  const TermId argument = parameter.byAddress ? unknownObject()
                                               : unknownByName(numbers_, terms_, parameter.name,
                                                               type, {.name = parameter.name});
   if (call == nullptr) {
@@ -44,7 +51,7 @@ TermId Interpreter::rootArgument(const Parameter &parameter, uint32_t index,
     const TermId value = terms_.constant(given.value);
     const auto leaf = std::ranges::find(type.leaves, given.offset, &Type::Leaf::offset);
     if (!parameter.byAddress) {
-      return type.kind == Type::Kind::Pointer && given.value != 0 ? terms_.object() : value;
+      return type.kind == Type::Kind::Pointer && given.value != 0 ? unknownObject() : value;
     }
     store(terms_.add(argument, given.offset), leaf != type.leaves.end() ? *leaf->type : type,
           value);
@@ -105,13 +112,17 @@ TermId Interpreter::callHelper(Function &function, const Invocation &invocation)
                  *invocation.node.type);
   }
   Path before = path_;
+  const unsigned summaries = summaries_;
   limit_ = std::min(rootLimit_, steps_ + kHelperSteps);
   const TermId value = enter(function, invocation.node.origin, invocation.result,
                              invocation.arguments, *invocation.node.type);
   const bool spent = steps_ > limit_;
   limit_ = rootLimit_;
   if (!spent) {
-    return value;
+    // What is left of a loop's result, as in parsing an option, is better named as a whole.
+    const bool vague =
+        summaries_ != summaries && invocation.node.type->isInteger() && !terms_.constantOf(value);
+    return vague ? resultOfUnknown(&function, invocation) : value;
   }
   if (steps_ <= rootLimit_) {
     tooCostly_.insert(&function);
@@ -150,10 +161,12 @@ TermId Interpreter::callUnknown(Function *function, const Invocation &invocation
     if (index < 63 && (invocation.node.value >> index & 1) != 0) {
       memory_.forgetReachable(path_.heap, argument);
     }
+    if (Function *callback = terms_.functionOf(argument)) {
+      forgetGlobalsWritten(callback);
+    }
   }
-  if (function != nullptr) {
-    forgetGlobalsWritten(*function);
-  }
+  forgetGlobalsWritten(function != nullptr ? llvm::ArrayRef(function)
+                                           : llvm::ArrayRef(code_.functions()));
   if (invocation.result != kNothing) {
     memory_.forget(path_.heap, invocation.result, *invocation.node.type);
     return invocation.result;
@@ -188,11 +201,12 @@ TermId Interpreter::resultOfUnknown(Function *function, const Invocation &invoca
   return known;
 }
 
-void Interpreter::forgetGlobalsWritten(Function &function) {
-  llvm::SmallVector<const Function *> pending{&function};
+void Interpreter::forgetGlobalsWritten(llvm::ArrayRef<Function *> functions) {
+  llvm::SmallVector<const Function *> pending(functions);
   llvm::SmallDenseSet<const void *> seen;
   while (!pending.empty()) {
     const Function *next = pending.pop_back_val();
+    ++steps_;
     for (Global *written : next->writes) {
       if (seen.insert(written).second) {
         memory_.forget(path_.heap, terms_.global(*written), kVoidType);
@@ -204,7 +218,7 @@ void Interpreter::forgetGlobalsWritten(Function &function) {
 }
 
 void Interpreter::noteExternalCall(Function &function, const Invocation &invocation) {
-  if (mode_ != Mode::Faithful || summarising_) {
+  if (mode_ > Mode::OtherSites || summarising_) {
     return;
   }
   ExternalCall call{code_.symbolOf(function), code_.locationOf(invocation.node.origin)};
@@ -228,7 +242,10 @@ void Interpreter::noteExternalCall(Function &function, const Invocation &invocat
       note(leaf.offset, *leaf.type, load(terms_.add(argument, leaf.offset), *leaf.type));
     }
   }
-  sightings_.add(std::move(call));
+  const auto sameCall = [&](const ExternalCall &other) { return other.location == call.location; };
+  if (mode_ == Mode::Faithful || llvm::none_of(sightings_.externalCalls, sameCall)) {
+    sightings_.add(std::move(call));
+  }
 }
 
 } // namespace smemlint::launch

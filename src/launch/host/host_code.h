@@ -112,6 +112,7 @@ struct Global {
   bool zeroed = false;                         ///< It starts as zeros.
   bool initialised = false;                    ///< It starts as HostCode::initialiserOf leaves it.
   bool reassigned = false; ///< Its first value is known to hold only at the start of `main`.
+  bool onDevice = false;   ///< Kernels may change it at any time.
   Body initialiser;
 };
 

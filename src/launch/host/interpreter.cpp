@@ -11,7 +11,19 @@
 
 namespace smemlint::launch {
 
+namespace {
+
 using kernel::Op;
+
+/// Whether a statement ends in a jump or stops the program.
+bool leaves(const Node *node) {
+  if (node != nullptr && node->kind == Node::Kind::Sequence && !node->children.empty()) {
+    return leaves(node->children.back());
+  }
+  return node != nullptr && (node->kind == Node::Kind::Jump || node->kind == Node::Kind::Stop);
+}
+
+} // namespace
 
 TermId Interpreter::evaluate(const Node *node) {
   if (node == nullptr ||
@@ -153,7 +165,8 @@ TermId Interpreter::evaluateIf(const Node &node) {
   TermId condition = evaluate(node.children[0]);
   if (const std::optional<int64_t> taken = terms_.constantOf(condition);
       taken && node.value == 1 && speculating() &&
-      leadsToLaunch(node.children[*taken != 0 ? 2 : 1])) {
+      (leadsToLaunch(node.children[*taken != 0 ? 2 : 1]) ||
+       leaves(node.children[*taken != 0 ? 1 : 2]))) {
     condition = unsettle(node.children[0]);
   }
   return branch(
@@ -208,6 +221,9 @@ TermId Interpreter::slot(uint32_t index) {
 
 TermId Interpreter::global(Global &global) {
   const TermId address = terms_.global(global);
+  if (global.onDevice) {
+    memory_.forget(path_.heap, address, kVoidType);
+  }
   if (memory_.hasInitial(address)) {
     return address;
   }

@@ -14,6 +14,8 @@ class Interpreter {
 public:
   enum class Mode : uint8_t {
     Faithful,
+    /// Adds launches only at places where earlier runs did not launch that kernel.
+    OtherSites,
     /// Adds launches only for kernels that have none yet, and marks them as not reached.
     Fallback,
     /// As Fallback, and also takes the branches of the root that its values rule out.
@@ -85,7 +87,7 @@ private:
                std::span<const TermId> arguments, const Type &type);
   TermId callUnknown(Function *function, const Invocation &invocation);
   TermId resultOfUnknown(Function *function, const Invocation &invocation);
-  void forgetGlobalsWritten(Function &function);
+  void forgetGlobalsWritten(llvm::ArrayRef<Function *> functions);
   void noteExternalCall(Function &function, const Invocation &invocation);
   TermId rootArgument(const Parameter &parameter, uint32_t index, const ExternalCall *call);
 
@@ -102,6 +104,7 @@ private:
   /// `argument` gives the value of a scalar, or the address of an aggregate, or kNothing.
   using ArgumentReader = llvm::function_ref<TermId(uint32_t index, const Type &type)>;
   void record(TermId kernel, Sighting sighting, ArgumentReader argument);
+  [[nodiscard]] bool addsTo(const std::vector<Sighting> &known, const Sighting &sighting) const;
   void addArguments(Sighting &sighting, Function &kernel, ArgumentReader argument);
   TermId isNonNull(TermId pointer, unsigned depth);
 
@@ -119,6 +122,8 @@ private:
   bool fromMain_ = false;
   bool summarising_ = false; ///< Values stand for any trip of a loop, not for a real one.
   SourceLocation outerCaller_;
+  unsigned runs_ = 0;
+  unsigned summaries_ = 0; ///< Counts the loops that were not run to their end.
   uint64_t steps_ = 0;
   uint64_t limit_ = 0; ///< Of the helper that is running, or else of the root.
   uint64_t rootLimit_ = 0;

@@ -89,6 +89,7 @@ void Interpreter::evaluateLoop(const Node &loop) {
 /// Makes unknown all that a trip can change, and then runs one trip for all that remain.
 void Interpreter::summariseLoop(const Node &loop, const Heap &beforeLastTrip) {
   const llvm::SaveAndRestore inexact(summarising_, true);
+  ++summaries_;
   auto &jumps = frames_.back().jumps;
   const size_t waiting = jumps.size();
   const TermId newest = terms_.next();

@@ -130,7 +130,7 @@ void Interpreter::setAttribute(TermId kernel, TermId bytes) {
     return;
   }
   const Function *function = terms_.functionOf(kernel);
-  if (function != nullptr || (mode_ == Mode::Faithful && !terms_.constantOf(kernel))) {
+  if (function != nullptr || (mode_ <= Mode::OtherSites && !terms_.constantOf(kernel))) {
     sightings_.optedIn.insert(function);
   }
   memory_.setInitial(kernel, {.zeroed = true});
@@ -220,10 +220,10 @@ void Interpreter::record(TermId kernel, Sighting sighting, ArgumentReader argume
   if (function == nullptr || !function->kernel || !path_.live) {
     return;
   }
-  sighting.reached = mode_ == Mode::Faithful;
+  sighting.reached = mode_ == Mode::Faithful || mode_ == Mode::OtherSites;
+  addArguments(sighting, *function, argument);
   if (const auto known = sightings_.launches.find(function);
-      known != sightings_.launches.end() &&
-      (summarising_ || (known->second.front().reached && !sighting.reached))) {
+      known != sightings_.launches.end() && !addsTo(known->second, sighting)) {
     return;
   }
   for (const Frame &frame : llvm::reverse(frames_)) {
@@ -236,8 +236,17 @@ void Interpreter::record(TermId kernel, Sighting sighting, ArgumentReader argume
     sighting.guards.push_back(guard.condition);
   }
   sighting.optInBytes = memory_.hasInitial(kernel) ? load(kernel, kIntType) : kNothing;
-  addArguments(sighting, *function, argument);
+  sighting.run = runs_;
   sightings_.add(*function, std::move(sighting));
+}
+
+bool Interpreter::addsTo(const std::vector<Sighting> &known, const Sighting &sighting) const {
+  if (summarising_ || (known.front().reached && !sighting.reached)) {
+    return false;
+  }
+  return mode_ != Mode::OtherSites || llvm::none_of(known, [&](const Sighting &other) {
+           return other.site == sighting.site && other.run != runs_;
+         });
 }
 
 void Interpreter::addArguments(Sighting &sighting, Function &kernel, ArgumentReader argument) {
@@ -250,6 +259,9 @@ void Interpreter::addArguments(Sighting &sighting, Function &kernel, ArgumentRea
                                ? std::bit_cast<uint32_t>(static_cast<float>(real))
                                : terms_[value].value;
       value = terms_[value].kind == Term::Kind::Real ? terms_.constant(bits) : kNothing;
+    }
+    if (pointer && terms_.isAddress(value)) {
+      memory_.forget(path_.heap, value, kVoidType); // The kernel may write managed memory.
     }
     if (value != kNothing && (pointer || type.isInteger() || type.kind == Type::Kind::Float)) {
       sighting.arguments.push_back(

@@ -21,6 +21,7 @@ struct Sighting {
   TermId optInBytes = kNothing;
   std::vector<Argument> arguments;
   bool reached = true;
+  unsigned run = 0; ///< Counts the roots that were run.
 };
 
 /// What the interpreter has found so far.

@@ -96,6 +96,11 @@ std::vector<int64_t> evaluateAll(const Launch &launch, std::span<const int64_t> 
 }
 
 std::vector<bool> unknownsOf(const Launch &launch, std::span<const ExprId> roots) {
+  return unknownsInUse(launch, roots, {}, true);
+}
+
+std::vector<bool> unknownsInUse(const Launch &launch, std::span<const ExprId> roots,
+                                std::span<const int64_t> results, bool conditions) {
   std::vector<bool> found(launch.unknowns.size());
   std::vector<bool> seen(launch.expressions.size());
   std::vector<ExprId> pending(roots.begin(), roots.end());
@@ -110,7 +115,12 @@ std::vector<bool> unknownsOf(const Launch &launch, std::span<const ExprId> roots
     if (expr.kind == Expr::Kind::Unknown) {
       found[expr.value] = true;
     }
-    pending.insert(pending.end(), expr.operands.begin(), expr.operands.end());
+    const auto [a, b, c] = expr.operands;
+    if (expr.op == Op::Select && !results.empty()) {
+      pending.insert(pending.end(), {conditions ? a : kNoExpr, results[a] != 0 ? b : c});
+    } else {
+      pending.insert(pending.end(), {a, b, c});
+    }
   }
   return found;
 }
@@ -127,6 +137,15 @@ bool overlap(const std::vector<bool> &a, const std::vector<bool> &b) {
     }
   }
   return false;
+}
+
+std::vector<ExprId> argumentValues(const Launch &launch) {
+  std::vector<ExprId> values;
+  values.reserve(launch.arguments.size());
+  for (const Argument &argument : launch.arguments) {
+    values.push_back(argument.value);
+  }
+  return values;
 }
 
 ExprId addConstant(Launch &launch, int64_t value) {

@@ -16,8 +16,15 @@ std::vector<int64_t> evaluateAll(const Launch &launch, std::span<const int64_t> 
 /// For each unknown, whether one of `roots` depends on it. kNoExpr among them is ignored.
 std::vector<bool> unknownsOf(const Launch &launch, std::span<const ExprId> roots);
 
+/// As above, but only through the side of each Select that `results` takes, and through its
+/// condition if `conditions` is set.
+std::vector<bool> unknownsInUse(const Launch &launch, std::span<const ExprId> roots,
+                                std::span<const int64_t> results, bool conditions);
+
 bool isConstant(const Launch &launch, std::span<const ExprId> roots);
 bool overlap(const std::vector<bool> &a, const std::vector<bool> &b);
+
+std::vector<ExprId> argumentValues(const Launch &launch);
 
 ExprId addConstant(Launch &launch, int64_t value);
 ExprId addUnknown(Launch &launch, Unknown unknown);

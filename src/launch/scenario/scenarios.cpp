@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 namespace smemlint::launch {
 namespace {
@@ -15,27 +16,19 @@ constexpr size_t kLaunchesPerKernel = 6;
 constexpr unsigned kSolverCallsPerKernel = 2;
 constexpr size_t kNamedValues = 4;
 
-std::vector<ExprId> argumentValues(const Launch &launch) {
-  std::vector<ExprId> values;
-  values.reserve(launch.arguments.size());
-  for (const Argument &argument : launch.arguments) {
-    values.push_back(argument.value);
-  }
-  return values;
-}
-
 bool isBareUnknown(const Launch &launch, ExprId id) {
   return id != kNoExpr && launch.expressions[id].kind == Expr::Kind::Unknown;
 }
 
-/// Whether nothing is known of the dynamic size, not even how it relates to other values.
-bool hasOpaqueBytes(const Launch &launch) {
-  if (!isBareUnknown(launch, launch.dynamicBytes)) {
-    return launch.dynamicBytes == kNoExpr;
-  }
+/// Whether the dynamic size is a guess: it comes from an unknown that the kernel cannot see.
+bool hasOpaqueBytes(const Launch &launch, std::span<const int64_t> results = {}) {
   std::vector<ExprId> others = argumentValues(launch);
   others.insert(others.end(), launch.block.begin(), launch.block.end());
-  return !unknownsOf(launch, others)[launch.expressions[launch.dynamicBytes].value];
+  others.insert(others.end(), launch.grid.begin(), launch.grid.end());
+  std::vector<bool> unseen = unknownsOf(launch, others);
+  unseen.flip();
+  return launch.dynamicBytes == kNoExpr ||
+         overlap(unseen, unknownsInUse(launch, {&launch.dynamicBytes, 1}, results, false));
 }
 
 /// Whether the block has a free extent that is tied to neither the arguments nor the dynamic size.
@@ -83,7 +76,7 @@ std::string describeBlock(Dim3 block) {
 }
 
 /// Names the values that matter most: those of the block and the bytes, or else of the arguments.
-std::string describeAssumption(const Scenario &scenario) {
+std::string describeAssumption(const Scenario &scenario, std::span<const int64_t> results) {
   const Launch &launch = *scenario.launch;
   std::string text = scenario.blockInferred ? describeBlock(scenario.block) : "";
   std::vector<ExprId> roots{scenario.dynamicBytes ? launch.dynamicBytes : kNoExpr};
@@ -93,7 +86,7 @@ std::string describeAssumption(const Scenario &scenario) {
   if (text.empty() && isConstant(launch, roots)) {
     roots = argumentValues(launch);
   }
-  const std::vector<bool> used = unknownsOf(launch, roots);
+  const std::vector<bool> used = unknownsInUse(launch, roots, results, true);
   for (size_t index = 0, named = 0; index < used.size() && named < kNamedValues; ++index) {
     if (used[index]) {
       text += (text.empty() ? "" : ", ") + launch.unknowns[index].name + " = " +
@@ -125,7 +118,15 @@ public:
         values = search.find(goal, *first);
       }
       Scenario scenario = build(launch, values, goal);
-      if (search.valid() && addsSomething(scenario, goal, scenarios)) {
+      const Dim3 usual = scenarios.front().block;
+      const bool degenerate =
+          scenario.block.volume() < std::min<uint64_t>(kWarpSize, usual.volume());
+      if (goal.sizes == Goal::Sizes::Ragged && (degenerate || !search.valid())) {
+        scenario = build(launch, *first, goal);
+      } else if (degenerate || !search.valid()) {
+        continue;
+      }
+      if (addsSomething(scenario, goal, scenarios)) {
         scenarios.push_back(std::move(scenario));
       }
     }
@@ -207,7 +208,7 @@ private:
     scenario.blockAssumed = !launch.reached || (!asked && !isConstant(launch, launch.block));
     scenario.blockInferred = !asked && hasOpaqueBlock(launch);
     scenario.bytesAssumed = !launch.reached || !isConstant(launch, {&launch.dynamicBytes, 1});
-    if (!hasOpaqueBytes(launch)) {
+    if (!hasOpaqueBytes(launch, results)) {
       scenario.dynamicBytes = results[launch.dynamicBytes];
     }
     if (launch.optInBytes != kNoExpr) {
@@ -215,7 +216,7 @@ private:
                          (launch.optInBytes == launch.dynamicBytes && scenario.dynamicBytes);
       scenario.optInBytes = known ? results[launch.optInBytes] : UINT64_MAX;
     }
-    scenario.assumption = describeAssumption(scenario);
+    scenario.assumption = describeAssumption(scenario, results);
     return scenario;
   }
 
@@ -273,6 +274,20 @@ std::vector<const Launch *> byNovelty(const std::vector<Launch> &launches) {
   return novel;
 }
 
+/// Whether the kernel cannot tell two scenarios apart.
+bool runAlike(const Scenario &a, const Scenario &b) {
+  const auto seenBy = [](const Scenario &scenario) {
+    const std::vector<int64_t> results = evaluateAll(*scenario.launch, scenario.values);
+    std::vector<std::array<int64_t, 3>> arguments;
+    for (const Argument &argument : scenario.launch->arguments) {
+      arguments.push_back({argument.parameter, argument.offset, results[argument.value]});
+    }
+    return std::tuple(scenario.grid, scenario.block, scenario.cluster, scenario.blockIndex,
+                      scenario.dynamicBytes, scenario.blockAssumed, arguments);
+  };
+  return seenBy(a) == seenBy(b);
+}
+
 /// Each launch keeps two scenarios at least, as findings on assumed values need agreement.
 std::vector<Scenario> flatten(std::vector<std::vector<Scenario>> groups) {
   const size_t share = std::max<size_t>(2, kScenariosPerKernel / groups.size());
@@ -293,8 +308,14 @@ std::vector<Scenario> chooseScenarios(const kernel::Program &program,
   Chooser chooser(program, overrides);
   std::vector<std::vector<Scenario>> groups;
   size_t total = 0;
+  const bool usesDynamicMemory = std::ranges::any_of(program.objects, &kernel::Object::dynamic);
   const auto tryLaunch = [&](Launch launch) {
-    if (std::vector<Scenario> group = chooser.forLaunch(std::move(launch)); !group.empty()) {
+    std::vector<Scenario> group = chooser.forLaunch(std::move(launch));
+    const auto repeats = [&](const std::vector<Scenario> &other) {
+      return std::ranges::equal(group, other, runAlike);
+    };
+    // A wrong dynamic size is reported at each launch that gives it.
+    if (!group.empty() && (usesDynamicMemory || std::ranges::none_of(groups, repeats))) {
       total += std::min<size_t>(group.size(), 2);
       groups.push_back(std::move(group));
     }

@@ -80,7 +80,9 @@ void ValueSearch::findDefaults() {
       continue;
     }
     const ExprId replacement = varies(first) ? first : second;
-    if (launch_.expressions[replacement].kind == Expr::Kind::Unknown &&
+    const ExprId usual = varies(first) ? second : first;
+    const bool unset = launch_.expressions[usual].value == 0;
+    if (!unset && launch_.expressions[replacement].kind == Expr::Kind::Unknown &&
         !overlap(unknownsOf(launch_, {&condition, 1}), unknownsOf(launch_, {&replacement, 1}))) {
       defaults_.push_back({condition, replacement == second});
     }
@@ -111,13 +113,39 @@ void ValueSearch::chooseTargets() {
   for (size_t index = 0; index < count; ++index) {
     const auto turn = static_cast<int64_t>(index % 3);
     int64_t target = unit * (2 + turn);
-    if (goal_.sizes == Goal::Sizes::Small || (margin && feedsBytes_[index])) {
+    if (goal_.sizes == Goal::Sizes::Small && feedsBlock_[index]) {
+      target = unit;
+    } else if (goal_.sizes == Goal::Sizes::Small || (margin && feedsBytes_[index])) {
       target = int64_t{goal_.sizes == Goal::Sizes::Small ? 2 : 4} << turn;
     } else if (goal_.sizes == Goal::Sizes::Ragged) {
       target += unit / 4 + 5;
     }
-    targets_.push_back(
-        std::clamp(target, launch_.unknowns[index].min, launch_.unknowns[index].max));
+    targets_.push_back(target);
+  }
+  aimAtShapes();
+  for (size_t index = 0; index < count; ++index) {
+    const Unknown &range = launch_.unknowns[index];
+    targets_[index] = std::clamp(targets_[index], range.min, range.max);
+  }
+}
+
+/// An unknown that is itself an extent of the grid or the block needs no search.
+void ValueSearch::aimAtShapes() {
+  const auto aim = [&](ExprId extent, int64_t target) {
+    if (launch_.expressions[extent].kind == Expr::Kind::Unknown) {
+      targets_[launch_.expressions[extent].value] = target;
+    }
+  };
+  const std::array<int64_t, 3> block{goal_.block.x, goal_.block.y, goal_.block.z};
+  const std::vector<bool> passed = unknownsOf(launch_, argumentValues(launch_));
+  for (unsigned axis = 3; axis-- > 0;) {
+    const Expr &blocks = launch_.expressions[launch_.grid[axis]];
+    if (blocks.kind == Expr::Kind::Unknown && !passed[blocks.value] && !feedsBytes_[blocks.value]) {
+      aim(launch_.grid[axis], shapes_.readsBlockIndex(axis) ? 4 - axis : 1);
+    }
+  }
+  for (unsigned axis = 3; axis-- > 0;) {
+    aim(launch_.block[axis], block[axis]);
   }
 }
 
@@ -273,9 +301,9 @@ double ValueSearch::blockCost() {
 
 double ValueSearch::sizeCost() const {
   double total = 0;
-  for (const ExprId extent : launch_.grid) {
-    if (varies(extent)) {
-      const int64_t blocks = results_[extent];
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (varies(launch_.grid[axis]) && shapes_.readsBlockIndex(axis)) {
+      const int64_t blocks = results_[launch_.grid[axis]];
       total += blocks < 2 ? 2 : distance(blocks, std::min<int64_t>(blocks, 4)) / 2;
     }
   }

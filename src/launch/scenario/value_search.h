@@ -35,6 +35,7 @@ private:
   void findDependents();
   void findDefaults();
   void chooseTargets();
+  void aimAtShapes();
   bool improve(size_t unknown);
   void assign(size_t unknown, int64_t value);
   [[nodiscard]] std::vector<int64_t> candidates(size_t unknown) const;
