@@ -194,6 +194,10 @@ bool Machine::isExcused(const Shadow::Conflict &conflict, const Record &later,
       both(earlier, later, Record::kCollective) || isLibraryScratch(place.object)) {
     return true;
   }
+  // Which copies a wait covers rests on counters that are only right on the program's own paths.
+  if (approximate_ && earlier.has(Record::kAsync)) {
+    return true;
+  }
   if (!updates && (indexedByLostUpdates_ & graph_.rootsOfObject(place.object).shared) != 0) {
     return true;
   }
