@@ -200,10 +200,12 @@ void Machine::completeClusterBarrier() {
 
 /// An access to another block must come before the exit of one of that block's threads.
 void Machine::checkRemoteAccesses() {
+  // A block that polls may be waiting for the very atomic, though nothing orders the two.
+  const bool polls = std::ranges::any_of(shapes_.loops, &LoopShape::polls);
   for (const auto &[who, access] : remoteAccesses_) {
     const auto &[record, offset] = access;
     const uint32_t owner = who.second;
-    bool awaited = approximate_;
+    bool awaited = approximate_ || (polls && record.has(Record::kAtomic));
     for (uint32_t thread = 0; thread < blockThreads_ && !awaited; ++thread) {
       awaited = order_.clocks.knows(owner * rankStride_ + thread, {record.thread, record.clock});
     }

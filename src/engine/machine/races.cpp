@@ -129,7 +129,7 @@ void Machine::writeShared(const Record &record, const Place &place, uint64_t byt
 
 /// The checks that concern accesses which are ordered with this one.
 void Machine::inspectCells(const Record &record, const Place &place, uint64_t bytes) {
-  if (place.rank != rankOf(record.thread) && !record.has(Record::kAsync | Record::kAtomic)) {
+  if (place.rank != rankOf(record.thread) && !record.has(Record::kAsync)) {
     remoteAccesses_[{record.thread, place.rank}] = {record, place.offset};
   }
   const bool reads = !record.has(Record::kWrite);
