@@ -31,6 +31,13 @@ std::vector<uint32_t> integerTemplateArguments(const std::string &name) {
   return numbers;
 }
 
+/// Cooperative groups number threads through all three axes, whichever the kernel means to use.
+bool flattensIndex(const kernel::Site &site) {
+  return std::ranges::any_of(site.frames, [](const kernel::Site::Frame &frame) {
+    return frame.library && frame.function.find("thread_rank") != std::string::npos;
+  });
+}
+
 } // namespace
 
 BlockShapes::BlockShapes(const kernel::Program &program)
@@ -40,7 +47,7 @@ BlockShapes::BlockShapes(const kernel::Program &program)
   for (const kernel::Instruction &instruction : program.instructions) {
     const auto which = static_cast<SpecialRegister>(instruction.detail);
     if (instruction.op == Op::Special && which <= SpecialRegister::ThreadZ) {
-      readsThread_[instruction.detail] = true;
+      readsThread_[flattensIndex(program.sites[instruction.site]) ? 0 : instruction.detail] = true;
     } else if (instruction.op == Op::Special && which <= SpecialRegister::BlockDimZ) {
       blockDims.insert(instruction.results.begin(), instruction.results.end());
     } else if (instruction.op == Op::Special && which <= SpecialRegister::BlockZ) {
