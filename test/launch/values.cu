@@ -84,8 +84,30 @@ KERNEL(series)
 
 // A default is preferred to what the command line may put in its place.
 // CHECK-LABEL: kernel defaulted
-// CHECK: scenario: block (160,1,1)
+// CHECK: block (160, 1, 1)
 KERNEL(defaulted)
+
+// A long table of settings, asked twice.
+// CHECK-LABEL: kernel tabled
+// CHECK:      block (192, 1, 1)
+// CHECK-NEXT: dynamic bytes 999
+struct Settings {
+  int threads;
+  int bytes;
+};
+#define ROW(n) if (key == (n)) return {192, n};
+#define TEN(row, n) row(n##0) row(n##1) row(n##2) row(n##3) row(n##4) \
+                    row(n##5) row(n##6) row(n##7) row(n##8) row(n##9)
+#define TEN_ROWS(n) TEN(ROW, n)
+#define HUNDRED_ROWS(n) TEN_ROWS(n##0) TEN_ROWS(n##1) TEN_ROWS(n##2) TEN_ROWS(n##3) TEN_ROWS(n##4) \
+                        TEN_ROWS(n##5) TEN_ROWS(n##6) TEN_ROWS(n##7) TEN_ROWS(n##8) TEN_ROWS(n##9)
+static Settings settingsFor(int key) {
+  HUNDRED_ROWS(1) HUNDRED_ROWS(2) HUNDRED_ROWS(3) HUNDRED_ROWS(4) HUNDRED_ROWS(5)
+  HUNDRED_ROWS(6) HUNDRED_ROWS(7) HUNDRED_ROWS(8) HUNDRED_ROWS(9)
+  return {};
+}
+KERNEL(tabled)
+void launchTabled() { tabled<<<1, settingsFor(999).threads, settingsFor(999).bytes>>>(); }
 
 int main(int argc, char **argv) {
   dim3 block(16);

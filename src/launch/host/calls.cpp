@@ -8,7 +8,7 @@ namespace smemlint::launch {
 namespace {
 
 /// A function that launches nothing and needs more steps than this is taken as unknown code.
-constexpr uint64_t kHelperSteps = 5000;
+constexpr uint64_t kHelperSteps = 30000;
 constexpr size_t kMaxCallDepth = 40;
 constexpr long kMaxRecursion = 2;
 constexpr size_t kFirstArgument = 2;
@@ -95,7 +95,7 @@ TermId Interpreter::call(Function &function, const Invocation &invocation) {
     return callUnknown(&function, invocation);
   }
   if (!function.launches) {
-    return callHelper(function, invocation);
+    return callRemembered(function, invocation);
   }
   // Launches do not count against a helper that was handed the function.
   const uint64_t remaining = limit_ - std::min(limit_, steps_);
@@ -104,6 +104,34 @@ TermId Interpreter::call(Function &function, const Invocation &invocation) {
                              invocation.arguments, *invocation.node.type);
   limit_ = std::min(rootLimit_, steps_ + remaining);
   return value;
+}
+
+/// Tables of settings are often long chains of tests, and are asked the same thing many times.
+TermId Interpreter::callRemembered(Function &function, const Invocation &invocation) {
+  const auto isConstant = [&](TermId value) { return terms_.constantOf(value).has_value(); };
+  const Type &type = *invocation.node.type;
+  const bool inPlace = invocation.result != kNothing;
+  if (!llvm::all_of(invocation.arguments, isConstant) || (inPlace && type.partial)) {
+    return callHelper(function, invocation);
+  }
+  std::vector<TermId> key(invocation.arguments.begin(), invocation.arguments.end());
+  key.push_back(terms_.function(function));
+  if (const auto known = constantResults_.find(key); known != constantResults_.end()) {
+    for (const auto [leaf, value] : llvm::zip(type.leaves, known->second)) {
+      store(terms_.add(invocation.result, leaf.offset), *leaf.type, value);
+    }
+    return inPlace ? invocation.result : known->second.front();
+  }
+  const unsigned effects = effects_;
+  const TermId result = callHelper(function, invocation);
+  Values values(inPlace ? 0 : 1, result);
+  for (const Type::Leaf &leaf : type.leaves) {
+    values.push_back(load(terms_.add(result, leaf.offset), *leaf.type));
+  }
+  if (effects_ == effects && path_.live && llvm::all_of(values, isConstant)) {
+    constantResults_.emplace(std::move(key), std::move(values));
+  }
+  return result;
 }
 
 TermId Interpreter::callHelper(Function &function, const Invocation &invocation) {
@@ -157,6 +185,7 @@ TermId Interpreter::enter(Function &function, const clang::Stmt *call, TermId re
 }
 
 TermId Interpreter::callUnknown(Function *function, const Invocation &invocation) {
+  ++effects_;
   for (const auto [index, argument] : llvm::enumerate(invocation.arguments)) {
     if (index < 63 && (invocation.node.value >> index & 1) != 0) {
       memory_.forgetReachable(path_.heap, argument);

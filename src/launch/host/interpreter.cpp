@@ -98,7 +98,10 @@ TermId Interpreter::evaluateAccess(const Node &node) {
     return loaded;
   }
   case Kind::Store:
-    if (Source *source = terms_.sourceOf(value); source != nullptr && source->name.empty()) {
+    if (Source *source = terms_.sourceOf(value);
+        source != nullptr && source->name.empty() &&
+        (source->origin == nullptr || limit_ == rootLimit_)) {
+      // A helper's own names for what it is given would mean little to the reader.
       source->name = node.name;
     }
     store(address, *node.type, value);
@@ -221,6 +224,7 @@ TermId Interpreter::slot(uint32_t index) {
 
 TermId Interpreter::global(Global &global) {
   const TermId address = terms_.global(global);
+  ++effects_;
   if (global.onDevice) {
     memory_.forget(path_.heap, address, kVoidType);
   }

@@ -82,6 +82,7 @@ private:
   TermId evaluateCall(const Node &node);
   TermId dispatch(TermId callee, const Invocation &invocation);
   TermId call(Function &function, const Invocation &invocation);
+  TermId callRemembered(Function &function, const Invocation &invocation);
   TermId callHelper(Function &function, const Invocation &invocation);
   TermId enter(Function &function, const clang::Stmt *call, TermId result,
                std::span<const TermId> arguments, const Type &type);
@@ -123,6 +124,7 @@ private:
   bool summarising_ = false; ///< Values stand for any trip of a loop, not for a real one.
   SourceLocation outerCaller_;
   unsigned runs_ = 0;
+  unsigned effects_ = 0;   ///< Counts the uses of globals and of unknown code.
   unsigned summaries_ = 0; ///< Counts the loops that were not run to their end.
   uint64_t steps_ = 0;
   uint64_t limit_ = 0; ///< Of the helper that is running, or else of the root.
@@ -130,6 +132,7 @@ private:
   llvm::DenseSet<const Function *> finished_;
   llvm::DenseSet<const Function *> tooCostly_;
   std::map<std::vector<int64_t>, TermId> pureResults_;
+  std::map<std::vector<TermId>, Values> constantResults_; ///< By arguments and function.
 };
 
 } // namespace smemlint::launch

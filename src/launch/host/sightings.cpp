@@ -1,6 +1,7 @@
 #include "launch/host/sightings.h"
 
 #include "launch/scenario/expressions.h"
+#include "smemlint/kernel/arithmetic.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
@@ -101,12 +102,44 @@ private:
     facts_.try_emplace(terms_.negate(guard), terms_.constant(0));
     if (term.is(Op::Eq) && terms_.constantOf(term.operands[1])) {
       facts_.try_emplace(term.operands[0], term.operands[1]);
-    } else if (term.is(Op::Eq) && terms_.sourceOf(term.operands[0]) != nullptr &&
-               terms_.sourceOf(term.operands[1]) != nullptr) {
+    } else if (term.is(Op::Eq)) {
       const auto [older, newer] = std::minmax(term.operands[0], term.operands[1]);
-      facts_.try_emplace(newer, older);
+      if (!define(newer, older)) {
+        define(older, newer);
+      }
     }
     guards_.push_back(guard);
+  }
+
+  /// Replaces an unknown by what it equals, so that scenarios need not search for a match.
+  bool define(TermId unknown, TermId value) {
+    if (!isPlainUnknown(unknown) || facts_.contains(unknown)) {
+      return false;
+    }
+    const TermId simple = simplify(value);
+    const Extent extent = measure(simple);
+    simplified_.clear();
+    return extent.terms <= kMaxGuardTerms && !llvm::is_contained(extent.unknowns, unknown) &&
+           facts_.try_emplace(unknown, simple).second;
+  }
+
+  bool isPlainUnknown(TermId id) {
+    const Source *source = terms_.sourceOf(id);
+    return source != nullptr && source->max == INT32_MAX;
+  }
+
+  /// Whether an unknown that occurs nowhere else can always make a guard hold.
+  bool isVacuous(TermId guard, llvm::function_ref<bool(TermId)> isPrivate) {
+    const Term &term = terms_[guard];
+    const auto [a, b, unused] = term.operands;
+    if (term.is(Op::Or) && term.boolean) {
+      return isVacuous(a, isPrivate) || isVacuous(b, isPrivate);
+    }
+    if (term.kind != Term::Kind::Apply || !kernel::isIntegerComparison(term.op)) {
+      return isPrivate(guard);
+    }
+    return (isPrivate(a) && (isPlainUnknown(a) || terms_.constantOf(b))) ||
+           (isPrivate(b) && isPlainUnknown(b));
   }
 
   TermId simplify(TermId id) {
@@ -251,10 +284,21 @@ private:
     for (const TermId guard : guards_) {
       const TermId simple = simplifyGuard(guard);
       if (Extent extent = measure(simple);
-          extent.terms <= kMaxGuardTerms && terms_.constantOf(simple) != 1) {
+          extent.terms <= kMaxGuardTerms && terms_.constantOf(simple) != 1 &&
+          !llvm::is_contained(llvm::make_first_range(waiting), simple)) {
         waiting.emplace_back(simple, std::move(extent));
       }
     }
+    llvm::DenseMap<TermId, unsigned> uses;
+    for (const auto &[guard, extent] : waiting) {
+      for (const TermId unknown : extent.unknowns) {
+        ++uses[unknown];
+      }
+    }
+    std::erase_if(waiting, [&](const std::pair<TermId, Extent> &guard) {
+      return isVacuous(guard.first,
+                       [&](TermId id) { return uses.lookup(id) == 1 && !emitted_.contains(id); });
+    });
     const auto emitIfRelated = [&](const std::pair<TermId, Extent> &guard) {
       const std::vector<TermId> &unknowns = guard.second.unknowns;
       if (!unknowns.empty() &&

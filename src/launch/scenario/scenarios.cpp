@@ -86,7 +86,10 @@ std::string describeAssumption(const Scenario &scenario, std::span<const int64_t
   if (text.empty() && isConstant(launch, roots)) {
     roots = argumentValues(launch);
   }
-  const std::vector<bool> used = unknownsInUse(launch, roots, results, true);
+  std::vector<bool> used = unknownsInUse(launch, roots, results, false);
+  if (!overlap(used, used)) {
+    used = unknownsInUse(launch, roots, results, true);
+  }
   for (size_t index = 0, named = 0; index < used.size() && named < kNamedValues; ++index) {
     if (used[index]) {
       text += (text.empty() ? "" : ", ") + launch.unknowns[index].name + " = " +
@@ -181,10 +184,7 @@ private:
   std::optional<std::vector<int64_t>> findFirst(const Launch &launch, ValueSearch &search,
                                                 const Goal &goal) {
     std::vector<int64_t> values = search.find(goal);
-    if (!search.valid()) {
-      const std::vector<int64_t> small = search.find({Goal::Sizes::Small, goal.block});
-      values = search.find(goal, small);
-    }
+
     if (!search.valid() && !launch.unknowns.empty() && solverCalls_++ < kSolverCallsPerKernel) {
       if (const auto solved = solveGuards(launch, shapes_.maxThreads())) {
         values = search.find(goal, *solved);

@@ -152,7 +152,30 @@ void ValueSearch::aimAtShapes() {
 std::vector<int64_t> ValueSearch::find(const Goal &goal, std::span<const int64_t> start) {
   goal_ = goal;
   chooseTargets();
-  values_ = start.empty() ? targets_ : std::vector(start.begin(), start.end());
+  if (!start.empty()) {
+    descend({start.begin(), start.end()});
+    return values_;
+  }
+  const double fromAbove = descend(targets_);
+  if (fromAbove < kOdd) {
+    return values_;
+  }
+  // A bound on a product is hard to meet one factor at a time, but easy to grow up to.
+  std::vector<int64_t> first = values_;
+  std::vector<int64_t> small;
+  small.reserve(targets_.size());
+  for (size_t index = 0; index < targets_.size(); ++index) {
+    small.push_back(std::max(std::min<int64_t>(targets_[index], 2), launch_.unknowns[index].min));
+  }
+  if (descend(std::move(small)) >= fromAbove) {
+    values_ = std::move(first);
+    results_ = evaluateAll(launch_, values_);
+  }
+  return values_;
+}
+
+double ValueSearch::descend(std::vector<int64_t> start) {
+  values_ = std::move(start);
   results_ = evaluateAll(launch_, values_);
   bool changed = true;
   for (unsigned pass = 0; changed && pass < kPasses; ++pass) {
@@ -162,7 +185,11 @@ std::vector<int64_t> ValueSearch::find(const Goal &goal, std::span<const int64_t
       changed = improve(unknown) || changed;
     }
   }
-  return values_;
+  double total = sharedCost() + (overlap(feedsBlock_, feedsBlock_) ? blockCost() : 0);
+  for (size_t unknown = 0; unknown < values_.size(); ++unknown) {
+    total += valueCost(unknown);
+  }
+  return total;
 }
 
 bool ValueSearch::valid() const { return violation() == 0; }
@@ -241,8 +268,11 @@ std::vector<int64_t> ValueSearch::candidates(size_t unknown) const {
 }
 
 double ValueSearch::cost(size_t unknown) {
-  double total = violation() + sizeCost() + argumentCost() + valueCost(unknown);
-  total += feedsBlock_[unknown] ? blockCost() : 0;
+  return sharedCost() + valueCost(unknown) + (feedsBlock_[unknown] ? blockCost() : 0);
+}
+
+double ValueSearch::sharedCost() const {
+  double total = violation() + sizeCost() + argumentCost();
   for (const Default &choice : defaults_) {
     total += (results_[choice.condition] != 0) == choice.taken ? 0 : kOverriddenDefault;
   }
@@ -328,6 +358,7 @@ double ValueSearch::argumentCost() const {
 double ValueSearch::valueCost(size_t unknown) const {
   const int64_t value = values_[unknown];
   double total = distance(value, targets_[unknown]) / 4;
+  total += value == 0 && launch_.unknowns[unknown].max == INT32_MAX ? 2 * kOdd : 0;
   if (value > 4 && value != targets_[unknown]) {
     const bool round = value % kWarpSize == 0 || std::has_single_bit(static_cast<uint64_t>(value));
     total += round == (goal_.sizes == Goal::Sizes::Ragged) ? 0.5 : 0;

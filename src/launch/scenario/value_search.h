@@ -36,10 +36,13 @@ private:
   void findDefaults();
   void chooseTargets();
   void aimAtShapes();
+  /// Returns the cost of the values that it ends at.
+  double descend(std::vector<int64_t> start);
   bool improve(size_t unknown);
   void assign(size_t unknown, int64_t value);
   [[nodiscard]] std::vector<int64_t> candidates(size_t unknown) const;
   [[nodiscard]] double cost(size_t unknown);
+  [[nodiscard]] double sharedCost() const;
   [[nodiscard]] double violation() const;
   [[nodiscard]] double blockCost();
   [[nodiscard]] double sizeCost() const;
