@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <tuple>
 
 namespace smemlint::checks {
@@ -70,43 +69,50 @@ void dropConsequences(const Kernel &kernel, RuleFaults &causes, std::vector<Faul
   });
 }
 
-bool areOneFault(const Kernel &kernel, const Check &check, const Fault &a, const Fault &b) {
-  return (a.object != kNone && a.object == b.object) ||
-         sameLine(a.finding.location, b.finding.location) ||
-         (check.sameFault != nullptr && check.sameFault(kernel, a, b));
-}
+using Group = std::vector<const Fault *>;
 
-/// The indexes of the faults, in sets that are one fault each.
-std::vector<std::set<size_t>> groupFaults(const Kernel &kernel, const Check &check,
-                                          const std::vector<Fault> &faults) {
-  std::vector<std::set<size_t>> groups;
-  for (size_t index = 0; index < faults.size(); ++index) {
-    std::set<size_t> *home = nullptr;
-    for (std::set<size_t> &group : groups) {
-      if (std::ranges::any_of(group, [&](size_t member) {
-            return areOneFault(kernel, check, faults[member], faults[index]);
-          })) {
-        if (home == nullptr) {
-          home = &group;
-        } else {
-          home->merge(group);
-        }
-      }
-    }
-    (home != nullptr ? *home : groups.emplace_back()).insert(index);
-    std::erase_if(groups, [](const auto &group) { return group.empty(); });
+/// The faults on each array; those that have none, by line.
+std::vector<Group> groupByArray(const std::vector<Fault> &faults) {
+  std::vector<Group> groups;
+  for (const Fault &fault : faults) {
+    const auto home = std::ranges::find_if(groups, [&](const Group &group) {
+      const Fault &first = *group.front();
+      return first.object == fault.object &&
+             (fault.object != kNone || sameLine(first.finding.location, fault.finding.location));
+    });
+    (home != groups.end() ? *home : groups.emplace_back()).push_back(&fault);
   }
   return groups;
 }
 
-/// Leaves the first fault of each group, with the places of the others.
+/// Whether mending the faults of `group` mends all of `other` too. Asking for all keeps a chain of
+/// overlapping races from swallowing a whole kernel.
+bool covers(const Kernel &kernel, const Check &check, const Group &group, const Group &other) {
+  return std::ranges::all_of(other, [&](const Fault *b) {
+    return std::ranges::any_of(group, [&](const Fault *a) {
+      return check.sameFault != nullptr && check.sameFault(kernel, *a, *b);
+    });
+  });
+}
+
+/// Leaves the first of the faults that are one, with the places of the others.
 std::vector<Fault> mergeFaults(const Kernel &kernel, const Check &check,
-                               std::vector<Fault> faults) {
+                               const std::vector<Fault> &faults) {
+  std::vector<Group> leaders;
   std::vector<Fault> merged;
-  for (const std::set<size_t> &group : groupFaults(kernel, check, faults)) {
-    Fault &first = merged.emplace_back(std::move(faults[*group.begin()]));
-    std::for_each(std::next(group.begin()), group.end(),
-                  [&](size_t member) { absorb(first.finding, faults[member].finding); });
+  for (const Group &group : groupByArray(faults)) {
+    const auto leader = std::ranges::find_if(leaders, [&](const Group &other) {
+      return sameLine(other.front()->finding.location, group.front()->finding.location) ||
+             covers(kernel, check, other, group) || covers(kernel, check, group, other);
+    });
+    const size_t index = leader - leaders.begin();
+    if (index == leaders.size()) {
+      leaders.push_back(group);
+      merged.push_back(*group.front());
+    }
+    for (const Fault *fault : group) {
+      absorb(merged[index].finding, fault->finding);
+    }
   }
   return merged;
 }
@@ -144,7 +150,7 @@ std::vector<Finding> checkKernel(const KernelContext &context,
       }
     }
     if (context.isEnabled ? context.isEnabled(found->rule->name) : check.enabledByDefault) {
-      for (Fault &fault : mergeFaults(kernel, check, std::move(found->faults))) {
+      for (Fault &fault : mergeFaults(kernel, check, found->faults)) {
         findings.push_back(complete(kernel, check, std::move(fault)));
       }
     }

@@ -19,10 +19,11 @@ bool namesLine(const Finding &finding, const SourceLocation &location) {
 void absorb(Finding &finding, const Finding &other) {
   bool previousIsNew = !namesLine(finding, other.location);
   if (previousIsNew) {
+    const std::string gist = other.message.substr(0, other.message.find("; the "));
     const bool sameKernel = other.kernel == finding.kernel;
     finding.related.push_back(
         {other.location,
-         (sameKernel ? "also here: " : "also in '" + other.kernel + "': ") + other.message,
+         (sameKernel ? "also here: " : "also in '" + other.kernel + "': ") + gist,
          Role::Access});
   }
   for (const RelatedPlace &place : other.related) {
@@ -30,7 +31,7 @@ void absorb(Finding &finding, const Finding &other) {
     previousIsNew = place.role != Role::Help && !namesLine(finding, place.location);
     if (previousIsNew) {
       finding.related.push_back(place);
-      if (place.role == Role::Caller && !followsItsAccess) {
+      if (place.role == Role::Caller && !followsItsAccess && !place.message.starts_with("also ")) {
         finding.related.back().message.insert(0, "also ");
       }
     }

@@ -16,6 +16,17 @@ __global__ void twoBarriersForTwoArrays(float *data) {
   data[threadIdx.x] = right[63 - threadIdx.x]; // expect: shared-race
 }
 
+// Either barrier mends the race on `whole`, but that does not make the other two races one.
+__global__ void oneRaceSpansTwo(float *data) {
+  __shared__ float whole[64], early[64], late[64];
+  whole[threadIdx.x] = data[threadIdx.x];
+  early[threadIdx.x] = data[64 + threadIdx.x];
+  late[threadIdx.x] = early[63 - threadIdx.x]; // expect: shared-race
+  float sum = late[63 - threadIdx.x];          // expect: shared-race
+  sum += whole[63 - threadIdx.x];              // expect-related
+  data[threadIdx.x] = sum;
+}
+
 __global__ void twoRacesOnOneArray(float *data) {
   __shared__ float cells[64];
   cells[threadIdx.x] = data[threadIdx.x];
@@ -82,6 +93,7 @@ __global__ void shortInTwoLaunches(int *data) {
 void launch(float *f, int *i) {
   oneBarrierForTwoArrays<<<1, 64>>>(f);
   twoBarriersForTwoArrays<<<1, 64>>>(f);
+  oneRaceSpansTwo<<<1, 64>>>(f);
   twoRacesOnOneArray<<<1, 64>>>(f);
   raceThenLockstep<<<1, 64>>>(i);
   overrunBesideRace<<<1, 64>>>(i);
