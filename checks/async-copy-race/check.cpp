@@ -84,7 +84,8 @@ std::optional<uint32_t> placeToWait(const Kernel &kernel, const engine::Race &ra
   if (race.earlier.thread.index == race.later.thread.index) {
     return race.later.instruction;
   }
-  for (uint32_t index = race.later.instruction; index-- > 0 && separates(kernel, index, race);) {
+  for (uint32_t index = race.later.instruction; index > 0 && separates(kernel, index, race);
+       --index) {
     if (kernel.program.instructions[index].op == Op::Barrier) {
       return index;
     }
@@ -98,10 +99,11 @@ void offerWait(const Kernel &kernel, const engine::Race &race, Fault &fault) {
   const std::optional<uint32_t> place = placeToWait(kernel, race);
   if (!place || *place < race.earlier.instruction ||
       instructions[race.earlier.instruction].op != Op::AsyncCopy ||
-      std::any_of(&instructions[race.earlier.instruction], &instructions[*place],
-                  [](const kernel::Instruction &step) {
-                    return step.op == Op::WaitGroup || step.op == Op::AsyncArrive;
-                  })) {
+      std::any_of(
+          &instructions[race.earlier.instruction], &instructions[*place],
+          [](const kernel::Instruction &step) {
+            return step.op == Op::WaitGroup || step.op == Op::AsyncArrive;
+          })) {
     return;
   }
   const SourceText &source = kernel.source(kernel.placeOf(*place).file);

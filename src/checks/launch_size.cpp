@@ -44,7 +44,8 @@ std::vector<std::string> sizeCandidates(const Kernel &kernel, const Fault &fault
   const uint64_t needed = neededBytes(overrun);
   const uint64_t given = scenario.dynamicBytes.value_or(0);
   const kernel::Type element = kernel.elementOf(fault.object);
-  const uint64_t unit = std::max<uint64_t>(element.bytes == 1 ? overrun.access.bytes : element.bytes, 1);
+  const uint64_t unit =
+      std::max<uint64_t>(element.bytes == 1 ? overrun.access.bytes : element.bytes, 1);
   const std::string givenText = parenthesized(scenario.launch->bytesSpelling.text);
 
   std::vector<std::string> sizes;
@@ -52,7 +53,7 @@ std::vector<std::string> sizeCandidates(const Kernel &kernel, const Fault &fault
       givenText.find("sizeof") == std::string::npos) {
     sizes.push_back(givenText + timesElement(element, unit));
   } else if (!givenText.empty() && given != 0 && needed % given == 0 &&
- needed / given <= kMaxWidening) {
+             needed / given <= kMaxWidening) {
     sizes.push_back(std::to_string(needed / given) + " * " + givenText);
   }
   if (const uint64_t perThread = needed / scenario.block.volume();
@@ -98,7 +99,8 @@ std::optional<Edit> setSize(const launch::Launch &launch, const std::string &siz
 std::optional<Edit> unfreezeSize(const Kernel &kernel, const launch::Spelling &bytes) {
   const SourceText &source = kernel.source(bytes.begin.file);
   const std::optional<size_t> use = source.tokenAt(bytes.begin);
-  for (size_t token = use.value_or(0); token-- > 0 && !source.enclosingStatements(token).empty();) {
+  for (size_t token = use.value_or(0); token > 0 && !source.enclosingStatements(token).empty();
+       --token) {
     if (source.spelling(token) == bytes.text && source.spelling(token + 1) == "=") {
       const size_t start = source.expressionStart(token);
       if (source.spelling(start) != "static") {
@@ -119,15 +121,15 @@ Fault launchSizeFault(const Kernel &kernel, const engine::Observation &observati
   const SourceLocation &launch = observation.scenario.launch->location;
   const uint64_t needed = neededBytes(overrun);
   const kernel::Type element = kernel.elementOf(overrun.access.object);
-  std::string message = "the launch gives " + given + ", but '" + kernel.program.name +
-                        "' needs " + counted(needed, "byte") + " for '" + array.name + "'";
+  std::string message = "the launch gives " + given + ", but '" + kernel.program.name + "' needs " +
+                        counted(needed, "byte") + " for '" + array.name + "'";
   if (element.bytes > 1 && needed % element.bytes == 0) {
-    message += ": " + counted(needed / element.bytes, "element") + " of " +
-               counted(element.bytes, "byte");
+    message +=
+        ": " + counted(needed / element.bytes, "element") + " of " + counted(element.bytes, "byte");
   }
-  Fault fault = faultAbout(observation, overrun.access,
-                           launch.line == 0 ? kernel.placeOf(overrun.access.instruction) : launch,
-                           message);
+  Fault fault =
+      faultAbout(observation, overrun.access,
+                 launch.line == 0 ? kernel.placeOf(overrun.access.instruction) : launch, message);
   fault.weight = needed;
   fault.noteAccess(kernel, overrun.access, spellAccess(kernel, overrun.access) + " here");
   fault.noteDeclaration(kernel);
@@ -138,7 +140,8 @@ void adviseLaunchSize(const Kernel &kernel, Fault &fault) {
   const launch::Launch &launch = *fault.scenario().launch;
   const std::optional<Edit> unfreeze = unfreezeSize(kernel, launch.bytesSpelling);
   if (unfreeze && !launch.callers.empty()) {
-    fault.note(unfreeze->begin, "'" + launch.bytesSpelling.text + "' is static, so it keeps the first call's value");
+    fault.note(unfreeze->begin,
+               "'" + launch.bytesSpelling.text + "' is static, so it keeps the first call's value");
     fault.finding.fixes.push_back({"compute the size in every call", {*unfreeze}});
   }
   for (const std::string &size : sizeCandidates(kernel, fault)) {
