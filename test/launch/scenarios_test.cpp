@@ -76,6 +76,15 @@ TEST_F(Scenarios, TheLastBlockHasARaggedTail) {
   EXPECT_EQ(scenarios[1].blockIndex.x, scenarios[1].grid.x - 1);
 }
 
+TEST_F(Scenarios, ACappedGridGetsMoreWorkThanItCovers) {
+  const ExprId rows = unknown("rows");
+  pass(rows);
+  launch.grid[0] = apply(Op::SMin, rows, number(65535));
+  EXPECT_TRUE(std::ranges::any_of(choose(), [](const Scenario &scenario) {
+    return scenario.values[0] >= 3 * int64_t{scenario.grid.x};
+  }));
+}
+
 TEST_F(Scenarios, TheSolverSatisfiesAGuardThatNoCandidateDoes) {
   const ExprId n = unknown("n");
   pass(n);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <unistd.h>
 #include <vector>
 
 #define KERNEL(name, ...)                                                                          \
@@ -143,6 +144,9 @@ int main(int argc, char **argv) {
   int width = 160;
   if (argc > 1) {
     width = atoi(argv[1]);
+  }
+  for (int option; (option = getopt(argc, argv, "w:")) >= 0;) {
+    width = atoi(optarg);
   }
   defaulted<<<1, width, width>>>();
 }

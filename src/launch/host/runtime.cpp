@@ -49,6 +49,9 @@ std::optional<TermId> Interpreter::callLibrary(Function &function, const Invocat
       (name == "move" || name == "forward" || name == "addressof" || name == "__addressof")) {
     return arguments[0];
   }
+  if (name.starts_with("getopt") && !arguments.empty() && terms_.constantOf(arguments[0]) == 1) {
+    return terms_.constant(-1); // There are no options.
+  }
   if (name == "malloc" || name == "calloc") {
     return terms_.object();
   }

@@ -265,11 +265,13 @@ private:
         ++uses[unknown];
       }
     }
+    const auto isPrivate = [&](TermId id) {
+      return uses.lookup(id) == 1 && !emitted_.contains(id);
+    };
     for (Argument argument : arguments) {
       const std::vector<TermId> unknowns = measure(argument.value).unknowns;
       const bool free = (argument.pointer || terms_.sourceOf(argument.value) != nullptr) &&
-                        unknowns.size() == 1 && uses[unknowns[0]] == 1 &&
-                        !emitted_.contains(unknowns[0]) &&
+                        !unknowns.empty() && llvm::all_of(unknowns, isPrivate) &&
                         (argument.pointer || terms_.sourceOf(unknowns[0])->min == 0);
       if (argument.value != kNothing && !free) {
         argument.value = emit(argument.value);

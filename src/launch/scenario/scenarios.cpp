@@ -109,7 +109,11 @@ public:
   std::vector<Scenario> forLaunch(Launch given) {
     const std::shared_ptr<const Launch> launch = complete(std::move(given));
     ValueSearch search(*launch, shapes_);
-    const std::vector<Goal> goals = goalsFor(*launch);
+    std::vector<Goal> goals = goalsFor(*launch);
+    if (search.hasCappedGrid()) {
+      goals.insert(goals.begin() + 1,
+                   {Goal::Sizes::BeyondGrid, goals[0].block, goals[0].insistent});
+    }
     const std::optional<std::vector<int64_t>> first = findFirst(*launch, search, goals.front());
     if (!first) {
       return {};
@@ -233,14 +237,14 @@ private:
     place(&Dim3::z, 2);
   }
 
-  /// A ragged scenario must differ in something that the kernel sees; others in block or bytes.
+  /// A scenario for other sizes must differ in what the kernel sees; the rest in block or bytes.
   static bool addsSomething(const Scenario &scenario, const Goal &goal,
                             const std::vector<Scenario> &earlier) {
     const Launch &launch = *scenario.launch;
     const std::vector<bool> seen = unknownsOf(launch, argumentValues(launch));
     return std::ranges::none_of(earlier, [&](const Scenario &other) {
       bool same = other.block == scenario.block && other.dynamicBytes == scenario.dynamicBytes;
-      if (goal.sizes == Goal::Sizes::Ragged) {
+      if (goal.sizes == Goal::Sizes::Ragged || goal.sizes == Goal::Sizes::BeyondGrid) {
         same = same && other.blockIndex == scenario.blockIndex;
         for (size_t index = 0; index < seen.size(); ++index) {
           same = same && (!seen[index] || other.values[index] == scenario.values[index]);

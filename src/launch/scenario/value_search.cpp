@@ -46,6 +46,19 @@ ValueSearch::ValueSearch(const Launch &launch, BlockShapes &shapes)
       feedsBytes_(unknownsOf(launch, {&launch.dynamicBytes, 1})) {
   findDependents();
   findDefaults();
+  findCaps();
+}
+
+void ValueSearch::findCaps() {
+  const std::vector<bool> passed = unknownsOf(launch_, argumentValues(launch_));
+  const auto isWork = [&](ExprId id) { return overlap(passed, unknownsOf(launch_, {&id, 1})); };
+  for (const ExprId extent : launch_.grid) {
+    const Expr &expr = launch_.expressions[extent];
+    const auto [a, b, unused] = expr.operands;
+    if ((expr.op == Op::SMin || expr.op == Op::UMin) && isWork(a) != isWork(b)) {
+      caps_.push_back(isWork(a) ? Cap{a, b} : Cap{b, a});
+    }
+  }
 }
 
 void ValueSearch::findDependents() {
@@ -247,6 +260,9 @@ std::vector<int64_t> ValueSearch::candidates(size_t unknown) const {
        16384,
        goal_.block.x,
        goal_.block.y});
+  if (goal_.sizes == Goal::Sizes::BeyondGrid) {
+    add({kLargestValue >> 8, kLargestValue >> 4, kLargestValue});
+  }
   const int64_t tail = goal_.sizes == Goal::Sizes::Ragged ? 5 : 0;
   // What the unknown is compared with or divided by suggests values for it.
   for (const ExprId id : dependents_[unknown]) {
@@ -335,6 +351,11 @@ double ValueSearch::sizeCost() const {
     if (varies(launch_.grid[axis]) && shapes_.readsBlockIndex(axis)) {
       const int64_t blocks = results_[launch_.grid[axis]];
       total += blocks < 2 ? 2 : distance(blocks, std::min<int64_t>(blocks, 4)) / 2;
+    }
+  }
+  for (const Cap &cap : caps_) {
+    if (goal_.sizes == Goal::Sizes::BeyondGrid) {
+      total += results_[cap.work] / 3 < results_[cap.limit] ? 2 * kOdd : 0;
     }
   }
   if (varies(launch_.dynamicBytes)) {

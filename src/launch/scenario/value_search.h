@@ -9,7 +9,12 @@ namespace smemlint::launch {
 
 /// The kind of values that a scenario should have.
 struct Goal {
-  enum class Sizes : uint8_t { Generic, Ragged, Small };
+  enum class Sizes : uint8_t {
+    Generic,
+    Ragged,
+    Small,
+    BeyondGrid, ///< More work than a capped grid covers at once, so that its blocks loop.
+  };
   Sizes sizes = Sizes::Generic;
   Dim3 block;             ///< The shape to come close to, where the launch leaves a choice.
   bool insistent = false; ///< The user asked for that shape.
@@ -25,6 +30,8 @@ public:
   /// Whether the last values found satisfy the guards and make a launch that CUDA accepts.
   [[nodiscard]] bool valid() const;
 
+  [[nodiscard]] bool hasCappedGrid() const { return !caps_.empty(); }
+
 private:
   /// A Select that takes a default, unless something unrelated to both sides overrides it.
   struct Default {
@@ -32,7 +39,14 @@ private:
     bool taken;
   };
 
+  /// An extent of the grid that is `min(work, limit)`, where only `work` is known to the kernel.
+  struct Cap {
+    ExprId work;
+    ExprId limit;
+  };
+
   void findDependents();
+  void findCaps();
   void findDefaults();
   void chooseTargets();
   void aimAtShapes();
@@ -59,6 +73,7 @@ private:
   std::vector<bool> feedsBytes_;
   std::vector<ExprId> divisors_;
   std::vector<Default> defaults_;
+  std::vector<Cap> caps_;
   Goal goal_;
   std::vector<int64_t> targets_;
   std::vector<int64_t> values_;
