@@ -105,10 +105,20 @@ void HeaderCache::store(llvm::StringRef key, llvm::StringRef bytes,
   }));
 }
 
-bool HeaderCache::seenBefore(llvm::StringRef key) const {
+bool HeaderCache::isSeen(llvm::StringRef key, uint64_t times) const {
+  // The count is the size of a file.
+  const std::string path = pathFor(key) + ".seen";
+  uint64_t earlier = 0;
+  if (!fs::file_size(path, earlier) && earlier + 1 >= times) {
+    return true;
+  }
   std::error_code error;
-  const llvm::raw_fd_ostream marker(pathFor(key) + ".seen", error, fs::CD_CreateNew);
-  return error == std::errc::file_exists;
+  if (llvm::raw_fd_ostream counter(path, error, fs::OF_Append); !error) {
+    counter << '+';
+    counter.close();
+    counter.clear_error();
+  }
+  return false;
 }
 
 } // namespace smemlint::frontend

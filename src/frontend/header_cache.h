@@ -25,8 +25,8 @@ public:
   /// Stores `bytes`, which were made from what `files` has read.
   void store(llvm::StringRef key, llvm::StringRef bytes, const SourceFileSystem &files) const;
 
-  /// Whether this was asked about `key` before.
-  [[nodiscard]] bool seenBefore(llvm::StringRef key) const;
+  /// Counts one more sighting of `key`, and tells whether there have been `times` of them.
+  [[nodiscard]] bool isSeen(llvm::StringRef key, uint64_t times) const;
 
   [[nodiscard]] bool isWritable() const;
 

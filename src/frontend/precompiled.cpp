@@ -18,6 +18,8 @@ using llvm::StringRef;
 
 /// Raise it when the same headers and flags come to be parsed differently.
 constexpr llvm::StringLiteral kFormat = "1";
+/// Precompiling costs more than one parse saves, so it waits until the same includes recur.
+constexpr uint64_t kSightingsToPrecompile = 3;
 
 /// The prelude and the macros come before any `-include` of the user's.
 constexpr size_t kOwnIncludes = 2;
@@ -126,8 +128,7 @@ public:
       source.text += "#include " + directive.rest.split('>').first.str() + ">\n";
       bytes = directive.end;
     }
-    // Precompiling costs more than one parse saves, so wait until the same includes come again.
-    if (bytes > 0 && cache_.seenBefore(keyFor(source))) {
+    if (bytes > 0 && cache_.isSeen(keyFor(source), kSightingsToPrecompile)) {
       if (auto header = obtain(source)) {
         return install(source, std::move(*header), bytes);
       }
