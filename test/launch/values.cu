@@ -14,7 +14,7 @@
 
 // CHECK-LABEL: kernel members
 // CHECK:      grid (4, 1, 1)
-// CHECK-NEXT: block (16, 8, 1)
+// CHECK-NEXT: block (8, 16, 1)
 // CHECK-NEXT: dynamic bytes 512
 KERNEL(members)
 
@@ -113,6 +113,7 @@ void launchTabled() { tabled<<<1, settingsFor(999).threads, settingsFor(999).byt
 int main(int argc, char **argv) {
   dim3 block(16);
   block.y = 8;
+  std::swap(block.x, block.y);
   members<<<4, block, block.x * block.y * sizeof(float)>>>();
 
   configure();

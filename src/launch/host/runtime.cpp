@@ -56,6 +56,14 @@ std::optional<TermId> Interpreter::callLibrary(Function &function, const Invocat
     return terms_.object();
   }
   const std::vector<Parameter> &parameters = code_.parametersOf(function);
+  if (name == "swap" && function.owner.empty() && arguments.size() == 2 &&
+      parameters[0].byAddress && parameters[0].type->isInteger()) {
+    const Type &type = *parameters[0].type;
+    const TermId first = load(arguments[0], type);
+    store(arguments[0], type, load(arguments[1], type));
+    store(arguments[1], type, first);
+    return kNothing;
+  }
   if (!function.owner.empty() || parameters.size() != arguments.size() || parameters.empty() ||
       llvm::any_of(parameters, [](const Parameter &parameter) { return parameter.byAddress; })) {
     return std::nullopt;

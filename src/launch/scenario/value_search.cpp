@@ -22,6 +22,7 @@ constexpr double kInvalid = 10000;
 constexpr double kOverriddenDefault = 400;
 constexpr double kImplausible = 150;
 constexpr double kOdd = 15;
+constexpr double kGoodEnough = 4;
 
 /// How many doublings lie between two sizes.
 double distance(int64_t a, int64_t b) {
@@ -170,7 +171,7 @@ std::vector<int64_t> ValueSearch::find(const Goal &goal, std::span<const int64_t
     return values_;
   }
   const double fromAbove = descend(targets_);
-  if (fromAbove < kOdd) {
+  if (fromAbove < kGoodEnough) {
     return values_;
   }
   // A bound on a product is hard to meet one factor at a time, but easy to grow up to.
