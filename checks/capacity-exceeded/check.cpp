@@ -17,9 +17,21 @@ constexpr uint64_t kDefaultLimit = 48 * kKiB;
 /// The most that one block can have. Unset for an architecture that is not listed.
 std::optional<uint64_t> limitOf(std::string_view architecture) {
   // From the technical specifications per compute capability in the CUDA programming guide.
-  constexpr std::array<std::pair<unsigned, uint64_t>, 15> kLimits{
-      {{70, 96}, {72, 96}, {75, 64}, {80, 163}, {86, 99}, {87, 163}, {88, 99}, {89, 99}, {90, 227},
-       {100, 227}, {101, 227}, {103, 227}, {110, 227}, {120, 99}, {121, 99}}};
+  constexpr std::array<std::pair<unsigned, uint64_t>, 15> kLimits{{{70, 96},
+                                                                   {72, 96},
+                                                                   {75, 64},
+                                                                   {80, 163},
+                                                                   {86, 99},
+                                                                   {87, 163},
+                                                                   {88, 99},
+                                                                   {89, 99},
+                                                                   {90, 227},
+                                                                   {100, 227},
+                                                                   {101, 227},
+                                                                   {103, 227},
+                                                                   {110, 227},
+                                                                   {120, 99},
+                                                                   {121, 99}}};
   architecture.remove_prefix(architecture.find('_') + 1);
   unsigned capability = 0;
   std::from_chars(architecture.begin(), architecture.end(), capability);
@@ -89,7 +101,7 @@ std::string obstacle(const std::string &architecture, const launch::Scenario &sc
                      uint64_t staticBytes) {
   const uint64_t limit = limitOf(architecture).value_or(UINT64_MAX);
   const uint64_t dynamic = *scenario.dynamicBytes;
-  const std::string most = "a block on " + architecture + " can have at most " + std::to_string(limit);
+  std::string most = "a block on " + architecture + " can have at most " + std::to_string(limit);
   if (dynamic > limit - staticBytes) {
     return most;
   }
@@ -126,11 +138,12 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
   if (why.empty()) {
     return std::nullopt;
   }
-  Fault fault = faultAt(
-      observation, scenario.launch->location,
-      "the launch of '" + kernel.program.name + "' asks for " + spellDynamicSize(scenario) +
-          " of dynamic shared memory" +
-          (use.bytes == 0 ? "" : " on top of " + counted(use.bytes, "static byte")) + ", but " + why);
+  Fault fault =
+      faultAt(observation, scenario.launch->location,
+              "the launch of '" + kernel.program.name + "' asks for " + spellDynamicSize(scenario) +
+                  " of dynamic shared memory" +
+                  (use.bytes == 0 ? "" : " on top of " + counted(use.bytes, "static byte")) +
+                  ", but " + why);
   fault.weight = *scenario.dynamicBytes;
   return fault;
 }
