@@ -244,6 +244,18 @@ uint64_t Graph::indexedByLoadsBehind(uint32_t store) const {
   return objects;
 }
 
+bool Graph::copiesLastLoad(uint32_t store) const {
+  const Instruction &instruction = program.instructions[store];
+  const std::vector<uint32_t> &loads = loadsBehind_[store];
+  if (loads.size() != 1 || instruction.operands.size() != 2 || blockOf_[loads[0]] != blockOf_[store] ||
+      source(instruction.operands[1]) != &program.instructions[loads[0]]) {
+    return false;
+  }
+  const auto first = program.instructions.begin();
+  return std::all_of(first + loads[0] + 1, first + store,
+                     [](const Instruction &between) { return between.op <= Op::Special; });
+}
+
 Side Graph::summarise(uint32_t start, uint32_t join) const {
   Side side{.onlyTraps = true};
   std::vector<bool> seen(program.blocks.size());

@@ -73,6 +73,9 @@ public:
   /// As Roots::shared: the objects accessed at addresses that are computed from those loads.
   [[nodiscard]] uint64_t indexedByLoadsBehind(uint32_t store) const;
 
+/// Whether a store writes just what the last access before it loaded from shared memory.
+  [[nodiscard]] bool copiesLastLoad(uint32_t store) const;
+
 private:
   void findRoots();
   bool propagateRoots(const kernel::Instruction &instruction);

@@ -187,7 +187,7 @@ uint64_t Machine::dataScale(bool ownData) const {
   if (ownData || setup_.purpose == RunSetup::Purpose::Small) {
     return kDataTrips;
   }
-  return setup_.policy == Policy::Mixed ? blockThreads_ / 2 + 1 : inputs_.scale();
+  return setup_.dataScale != 0 ? setup_.dataScale : inputs_.scale();
 }
 
 bool Machine::wantedTruth(Policy policy, bool toward, ThreadId thread, bool ownData) const {

@@ -49,6 +49,7 @@ struct RunSetup {
   std::map<ParameterSlot, uint64_t> arguments; ///< For scalars that the launch does not list.
   Purpose purpose = Purpose::Generic;
   Policy policy = Policy::Toward;
+  uint64_t dataScale = 0; ///< The size of integers that threads share; 0 for that of the inputs.
   bool warpAccesses = false;
   const Coverage *earlier = nullptr;
 };

@@ -203,6 +203,7 @@ private:
   void varyData(RunSetup setup) {
     for (const Policy policy : {Policy::Mixed, Policy::Away, Policy::Alternate}) {
       setup.policy = policy;
+      setup.dataScale = policy == Policy::Mixed ? setup.scenario.block.volume() / 2 + 1 : 0;
       if (hasBudget()) {
         run(setup);
       }
@@ -232,13 +233,29 @@ private:
           explored_.push_back({*reach.setup, run(*reach.setup)});
         }
       }
-      RunSetup setup = from.setup;
-      setup.policy = Policy::Untaken;
-      coverageGrew_ = from.result.choseData;
-      for (unsigned runs = 0;
-           runs < kMostUntakenRuns && coverageGrew_ && hasBudget() && progress_.dataHidesWork();
-           ++runs) {
+      if (from.result.choseData && from.setup.purpose == RunSetup::Purpose::Generic) {
+        reachThroughData(from);
+      }
+    }
+    if (explored_.back().result.choseData && explored_.back().setup.purpose != RunSetup::Purpose::Generic) {
+      reachThroughData(explored_.back());
+    }
+  }
+
+  void reachThroughData(Explored &from) {
+    const auto wanted = [&] { return hasBudget() && progress_.dataHidesWork(); };
+    RunSetup setup = from.setup;
+    setup.policy = Policy::Untaken;
+    for (const uint64_t scale : {0, 1, 5}) {
+      setup.dataScale = scale;
+      coverageGrew_ = true;
+      for (unsigned runs = 0; runs < kMostUntakenRuns && coverageGrew_ && wanted(); ++runs) {
         run(setup);
+      }
+    }
+    for (const uint64_t value : {1, 0}) {
+      if (const auto flagged = wanted() ? withFlagsSetTo(from.setup, from.result.path, value) : std::nullopt) {
+        run(*flagged);
       }
     }
   }

@@ -36,6 +36,16 @@ void collectLeaves(const Terms &terms, const Value &value, std::set<uint32_t> &l
   }
 }
 
+/// Brings "n = 96, m = 4" up to date with another value for one name.
+void restate(std::string &assumption, const std::string &name, uint64_t value) {
+  const std::string entry = ", " + name + " = ";
+  std::string text = assumption.empty() ? "" : ", " + assumption;
+  if (const size_t old = text.find(entry); old != std::string::npos) {
+    text.erase(old, text.find(", ", old + entry.size()) - old);
+  }
+  assumption = (entry + std::to_string(value) + text).substr(2);
+}
+
 /// Tries other values for some inputs of a finished run, and puts the old ones back at the end.
 class Trial {
 public:
@@ -116,9 +126,8 @@ public:
         next.arguments[input.slot] = value;
       } else if (input.kind == InputLeaf::Kind::BlockIndex) {
         *index[input.slot.first] = static_cast<uint32_t>(value);
-      } else if (std::exchange(scenario.values[input.slot.first], value) !=
-                 static_cast<int64_t>(value)) {
-        scenario.assumption = "other run-time arguments";
+      } else if (std::exchange(scenario.values[input.slot.first], value) != static_cast<int64_t>(value)) {
+        restate(scenario.assumption, scenario.launch->unknowns[input.slot.first].name, value);
       }
     }
     const auto size = [&](size_t axis) {
@@ -233,6 +242,19 @@ Reach turnDecision(const RunSetup &setup, Path &path, size_t decision) {
     return {trial.setupFor(RunSetup::Purpose::Solved)};
   }
   return {.impossible = result == z3::unsat};
+}
+
+std::optional<RunSetup> withFlagsSetTo(const RunSetup &setup, Path &path, uint64_t value) {
+  Trial trial(setup, path);
+  std::set<uint32_t> flags;
+  for (const uint32_t term : path.terms.comparedWithData()) {
+    collectLeaves(path.terms, {0, term}, flags);
+  }
+  bool changed = false;
+  for (const InputLeaf &input : path.inputs) {
+    changed |= flags.contains(input.term) && path.terms[input.term].value != value && trial.tryValues(input, {value});
+  }
+  return changed ? std::optional(trial.setupFor(RunSetup::Purpose::Solved)) : std::nullopt;
 }
 
 RunSetup withSmallInputs(const RunSetup &setup, Path &path) {

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -82,6 +83,8 @@ public:
   [[nodiscard]] uint64_t recompute(const Value &value) const;
   void tryValue(uint32_t leaf, uint64_t value);
   void keepValue(uint32_t leaf) { terms_[leaf].known = true; }
+  /// The terms over inputs that were tested for equality with data.
+  [[nodiscard]] const std::set<uint32_t> &comparedWithData() const { return comparedWithData_; }
 
 private:
   std::optional<Value> simplify(Operation operation, const Value &a, const Value &b);
@@ -93,6 +96,7 @@ private:
 
   std::vector<Term> terms_;
   std::vector<uint32_t> table_;
+  std::set<uint32_t> comparedWithData_;
   uint64_t freshCount_ = 0;
 };
 
