@@ -62,7 +62,7 @@ std::vector<Finding> wantedFindings(const Job &job, std::vector<Finding> finding
   return findings;
 }
 
-UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed) {
+UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed, unsigned instances) {
   const kernel::Program &program = *parsed.program;
   KernelReport report = parsed.report;
   UnitResult piece;
@@ -76,7 +76,7 @@ UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed) {
   stopwatch.lap("scenarios", report.name);
 
   const engine::Exploration exploration =
-      engine::explore(program, scenarios, {.warpAccesses = job.checks.contains("bank-conflict")});
+      engine::explore(program, scenarios, {.warpAccesses = job.checks.contains("bank-conflict"), .instances = instances});
   if (!exploration.gaps.empty()) {
     report.status = KernelStatus::Partial;
     report.reason += (report.reason.empty() ? "" : "; ") + llvm::join(exploration.gaps, "; ");
@@ -126,6 +126,10 @@ frontend::ParsedUnit parseUnit(const Job &job) {
 
 void analyseUnit(const Job &job, const std::function<void(const UnitResult &)> &emit) {
   frontend::ParsedUnit unit = parseUnit(job);
+  std::map<SourceLocation, unsigned> instances;
+  for (const frontend::ParsedKernel &parsed : unit.kernels) {
+    ++instances[parsed.report.location];
+  }
   UnitResult first{.report = {.findings = wantedFindings(job, std::move(unit.findings)),
                               .errors = std::move(unit.errors)},
                    .notices = std::move(unit.notices),
@@ -139,7 +143,7 @@ void analyseUnit(const Job &job, const std::function<void(const UnitResult &)> &
   emit(first);
   for (const frontend::ParsedKernel &parsed : unit.kernels) {
     if (parsed.program) {
-      emit(analyseKernel(job, parsed));
+      emit(analyseKernel(job, parsed, instances[parsed.report.location]));
     }
   }
 }

@@ -34,6 +34,8 @@ struct Exploration {
 
 struct ExploreOptions {
   bool warpAccesses = false;
+  /// How many instances of this kernel's template are explored. They share some of the work.
+  unsigned instances = 1;
 };
 
 /// Runs a kernel under its scenarios and under varied inputs. Keeps the events that the code fixes

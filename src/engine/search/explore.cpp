@@ -1,261 +1,78 @@
 #include "smemlint/engine/explore.h"
 
-#include "engine/search/consensus.h"
-#include "engine/search/progress.h"
 #include "engine/search/reach.h"
+#include "engine/search/runner.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <deque>
-#include <iostream>
 
 namespace smemlint::engine {
+
+using launch::Scenario;
+using Purpose = RunSetup::Purpose;
 
 namespace {
 
 // Work is bounded by steps, never by the clock, so that results repeat.
-constexpr uint64_t kStepsPerRun = 120'000'000;
-/// Beyond this, a kernel gets only the first run of each launch.
-constexpr uint64_t kStepsPerKernel = 100'000'000;
-constexpr uint64_t kStepsPerQuery = 1'000'000;
+/// Runs that look for unreached code stop here.
+constexpr uint64_t kStepsToReach = 100'000'000;
+/// Runs that only vary the inputs stop here. The instances of a template share it.
+constexpr uint64_t kStepsToVary = 150'000'000;
+constexpr uint64_t kFewestStepsToVary = 3'000'000;
+constexpr uint64_t kStepsPerQuery = 200'000;
 constexpr unsigned kMostSolvedRuns = 12;
 constexpr unsigned kMostUntakenRuns = 3;
 constexpr uint64_t kMostThreads = 1024;
 constexpr uint64_t kMostBlocksInCluster = 16;
 
-class Explorer {
+bool isRunnable(const Scenario &scenario) {
+  return scenario.block.volume() - 1 < kMostThreads &&
+         scenario.cluster.volume() - 1 < kMostBlocksInCluster;
+}
+
+/// Chooses the runs of one launch.
+class LaunchExplorer {
 public:
-  Explorer(const kernel::Program &program, const ExploreOptions &options)
-      : graph_(program), shapes_(graph_), progress_(graph_, shapes_), options_(options) {}
+  LaunchExplorer(Runner &runner, std::span<const Scenario> scenarios, const ExploreOptions &options)
+      : runner_(runner), progress_(runner.progress()), scenarios_(scenarios), options_(options) {}
 
-  void exploreLaunch(std::span<const launch::Scenario> scenarios) {
-    outcomes_.clear();
-    explored_.clear();
-    for (const launch::Scenario &scenario : scenarios) {
-      exploration_.observations.push_back(
-          {Launched{}, scenario, {}, scenario.bytesAssumed || scenario.blockInferred});
-      const size_t launched = exploration_.observations.size() - 1;
-      if (isRunnable(scenario) && (outcomes_.empty() || (hasBudget() && addsSomething(scenario)))) {
-        exploreScenario(scenario);
-        exploration_.observations[launched].arguments = explored_.back().result.arguments;
+  void runFirstScenario() {
+    while (next_ < scenarios_.size() && explored_.empty()) {
+      runScenario(scenarios_[next_++]);
+    }
+  }
+
+  /// Other scenarios come first, since only they can speak against a guessed shape or size.
+  void vary() {
+    for (; next_ < scenarios_.size(); ++next_) {
+      if (addsSomething(scenarios_[next_]) && (mayVary() || hasDoubtfulSighting())) {
+        runScenario(scenarios_[next_]);
       }
     }
-    if (explored_.empty()) {
-      return;
-    }
-    reachFurther();
-    testSmallInputs();
-    std::ranges::move(agreeOn(outcomes_), std::back_inserter(exploration_.observations));
-  }
-
-  Exploration finish() {
-    if (!ranAny_) {
-      gaps_.insert("no launch has a block shape that a GPU accepts");
-    } else if (!ranToEnd_ && trapRestsOnGuess_) {
-      gaps_.insert("every input that was tried fails an assertion");
-    }
-    exploration_.gaps.assign(gaps_.begin(), gaps_.end());
-    std::ranges::move(progress_.gaps(), std::back_inserter(exploration_.gaps));
-    return std::move(exploration_);
-  }
-
-  /// Whether there is any shared access, barrier or doubtful loop to run.
-  bool hasWork() {
-    const auto &instructions = graph_.program.instructions;
-    return std::ranges::any_of(shapes_.loops, &LoopShape::mayBeStuck) ||
-           std::ranges::any_of(instructions,
-                               [&](const kernel::Instruction &instruction) {
-                                 return graph_.touchesShared(instruction) ||
-                                        synchronises(instruction);
-                               }) ||
-           std::ranges::count(graph_.program.objects, kernel::Space::Shared,
-                              &kernel::Object::space) != 0;
-  }
-
-private:
-  struct Explored {
-    RunSetup setup;
-    RunResult result;
-  };
-
-  static bool isRunnable(const launch::Scenario &scenario) {
-    return scenario.block.volume() - 1 < kMostThreads &&
-           scenario.cluster.volume() - 1 < kMostBlocksInCluster;
-  }
-
-  [[nodiscard]] bool hasBudget() const { return steps_ < kStepsPerKernel; }
-
-  /// A run that never looked at its inputs would only repeat itself with others.
-  [[nodiscard]] bool addsSomething(const launch::Scenario &scenario) const {
-    return std::ranges::none_of(explored_, [&](const Explored &earlier) {
-      const launch::Scenario &other = earlier.setup.scenario;
-      return (earlier.result.taints & (kAssumed | kChosen)) == 0 && other.block == scenario.block &&
-             other.dynamicBytes == scenario.dynamicBytes;
-    });
-  }
-
-  RunResult runAt(const RunSetup &setup, Detail detail) {
-    std::optional<Slice> &slice = slices_[static_cast<size_t>(detail)];
-    if (!slice) {
-      slice.emplace(graph_, shapes_, detail);
-    }
-    RunResult result = runBlock(graph_, shapes_, *slice, setup, kStepsPerRun);
-    steps_ += result.steps;
-    trace(setup, detail, result);
-    return result;
-  }
-
-  void trace(const RunSetup &setup, Detail detail, const RunResult &result) const {
-    static const bool kWanted = std::getenv("SMEMLINT_TRACE_RUNS") != nullptr;
-    if (!kWanted) {
-      return;
-    }
-    const Dim3 &block = setup.scenario.block;
-    std::cerr << graph_.program.name << ": block " << block.x << 'x' << block.y << 'x' << block.z
-              << " purpose " << static_cast<int>(setup.purpose) << " policy "
-              << static_cast<int>(setup.policy) << " detail " << static_cast<int>(detail) << " end "
-              << static_cast<int>(result.end) << " steps " << result.steps << " sightings "
-              << result.sightings.size() << " arguments";
-    for (const ArgumentValue &argument : result.arguments) {
-      std::cerr << ' ' << argument.parameter << '=' << argument.bits;
-    }
-    std::cerr << '\n';
-  }
-
-  /// Runs with the least detail, and again with more if that leaves a doubt not yet cleared.
-  RunResult run(const RunSetup &setup) {
-    RunResult result = runAt(setup, detail_);
-    for (Detail level = detail_; result.end != RunResult::End::Trapped;) {
-      Detail wanted = level;
-      for (const auto &[key, detail] : result.doubts) {
-        wanted = clearedDoubts_.contains(key) && detail == Detail::Everything
-                     ? wanted
-                     : std::max(wanted, detail);
+    std::set<Dim3> shapes;
+    for (const Explored &from : explored_) {
+      RunSetup setup = from.setup;
+      if (!from.result.choseData || !shapes.insert(setup.scenario.block).second) {
+        continue;
       }
-      if (wanted == level) {
-        break;
-      }
-      RunResult detailed = runAt(setup, wanted);
-      const bool failed = detailed.end == RunResult::End::OutOfSteps;
-      if (failed || std::ranges::none_of(detailed.sightings, [](const Sighting &sighting) {
-            return std::holds_alternative<UninitializedRead>(sighting.event);
-          })) {
-        for (const auto &[key, detail] : result.doubts) {
-          clearedDoubts_.insert(key);
+      for (const Policy policy : {Policy::Mixed, Policy::Away, Policy::Alternate}) {
+        setup.policy = policy;
+        setup.dataScale = policy == Policy::Mixed ? setup.scenario.block.volume() / 2 + 1 : 0;
+        if (mayVary() || hasDoubtfulSighting()) {
+          run(setup);
         }
-      }
-      if (failed) {
-        gaps_.insert("the step budget ran out while following the values in shared memory");
-        break;
-      }
-      // Stores that may agree will have to be compared in every later run too.
-      detail_ = wanted == Detail::StoredValues ? wanted : detail_;
-      result = std::move(detailed);
-      level = wanted;
-    }
-    record(setup, result);
-    return result;
-  }
-
-  void record(const RunSetup &setup, const RunResult &result) {
-    const bool trapped = result.end == RunResult::End::Trapped;
-    outcomes_.push_back(
-        {setup, result.sightings, result.coverage.instructions, result.arguments, trapped});
-    coverageGrew_ = progress_.add(result.coverage);
-    ranAny_ = true;
-    ranToEnd_ |= !trapped;
-    trapRestsOnGuess_ |= trapped && (result.taints != 0 || setup.scenario.blockAssumed);
-    if (setup.purpose != RunSetup::Purpose::Small) {
-      gaps_.insert(result.gaps.begin(), result.gaps.end());
-    }
-    if (result.end == RunResult::End::OutOfSteps && setup.purpose == RunSetup::Purpose::Generic) {
-      gaps_.insert("the step budget ran out");
-    }
-  }
-
-  void exploreScenario(const launch::Scenario &scenario) {
-    RunSetup setup{.scenario = scenario,
-                   .warpAccesses = options_.warpAccesses,
-                   .earlier = &progress_.coverage()};
-    RunResult result = run(setup);
-    // Inputs that the code asserts on are part of what is plausible.
-    for (unsigned tries = 0; result.end == RunResult::End::Trapped && tries < kMostSolvedRuns;
-         ++tries) {
-      const std::vector<Decision> &decisions = result.path.decisions;
-      const Reach reach =
-          decisions.empty() ? Reach{} : turnDecision(setup, result.path, decisions.size() - 1);
-      if (!reach.setup) {
-        break;
-      }
-      setup = *reach.setup;
-      setup.purpose = RunSetup::Purpose::Generic;
-      result = run(setup);
-    }
-    const bool newShape = std::ranges::none_of(explored_, [&](const Explored &earlier) {
-      return earlier.setup.scenario.block == scenario.block;
-    });
-    if (result.choseData && newShape) {
-      varyData(setup);
-    }
-    explored_.push_back({setup, std::move(result)});
-  }
-
-  void varyData(RunSetup setup) {
-    for (const Policy policy : {Policy::Mixed, Policy::Away, Policy::Alternate}) {
-      setup.policy = policy;
-      setup.dataScale = policy == Policy::Mixed ? setup.scenario.block.volume() / 2 + 1 : 0;
-      if (hasBudget()) {
-        run(setup);
       }
     }
   }
 
   /// Turns branches, on inputs and on data, that hide code or a loop's second trip.
   void reachFurther() {
-    std::set<std::pair<uint32_t, uint32_t>> tried;
-    unsigned solved = 0;
-    for (size_t next = 0; next < explored_.size(); ++next) {
-      Explored &from = explored_[next];
-      Path &path = from.result.path;
-      for (size_t index = 0;
-           index < path.decisions.size() && solved < kMostSolvedRuns && hasBudget(); ++index) {
-        const Decision decision = path.decisions[index];
-        if (!progress_.isWorthTaking(decision.block, !decision.taken) ||
-            !tried.insert({decision.block * 2 + (decision.taken ? 1 : 0), decision.trips}).second) {
-          continue;
-        }
-        steps_ += kStepsPerQuery;
-        const Reach reach = turnDecision(from.setup, path, index);
-        if (reach.impossible) {
-          progress_.markImpossible(decision.block, !decision.taken);
-        } else if (reach.setup) {
-          ++solved;
-          explored_.push_back({*reach.setup, run(*reach.setup)});
-        }
-      }
-      if (from.result.choseData && from.setup.purpose == RunSetup::Purpose::Generic) {
+    for (; reached_ < explored_.size(); ++reached_) {
+      Explored &from = explored_[reached_];
+      turnDecisions(from);
+      const bool isLast = reached_ + 1 == explored_.size();
+      if (from.result.choseData && (from.setup.purpose == Purpose::Generic || isLast)) {
         reachThroughData(from);
-      }
-    }
-    if (explored_.back().result.choseData && explored_.back().setup.purpose != RunSetup::Purpose::Generic) {
-      reachThroughData(explored_.back());
-    }
-  }
-
-  void reachThroughData(Explored &from) {
-    const auto wanted = [&] { return hasBudget() && progress_.dataHidesWork(); };
-    RunSetup setup = from.setup;
-    setup.policy = Policy::Untaken;
-    for (const uint64_t scale : {0, 1, 5}) {
-      setup.dataScale = scale;
-      coverageGrew_ = true;
-      for (unsigned runs = 0; runs < kMostUntakenRuns && coverageGrew_ && wanted(); ++runs) {
-        run(setup);
-      }
-    }
-    for (const uint64_t value : {1, 0}) {
-      if (const auto flagged = wanted() ? withFlagsSetTo(from.setup, from.result.path, value) : std::nullopt) {
-        run(*flagged);
       }
     }
   }
@@ -275,47 +92,156 @@ private:
     }
   }
 
-  Graph graph_;
-  LoopShapes shapes_;
-  Progress progress_;
+  void conclude(std::vector<Observation> &observations) const {
+    for (const Scenario &scenario : scenarios_) {
+      const auto run = std::ranges::find(explored_, &scenario, &Explored::origin);
+      observations.push_back(
+          {Launched{}, scenario,
+           run == explored_.end() ? std::vector<ArgumentValue>{} : run->result.arguments,
+           scenario.bytesAssumed || scenario.blockInferred});
+    }
+    std::ranges::move(agreeOn(outcomes_), std::back_inserter(observations));
+  }
+
+private:
+  /// A run whose path later runs start from.
+  struct Explored {
+    RunSetup setup;
+    RunResult result;
+    const Scenario *origin = nullptr;
+  };
+
+  [[nodiscard]] bool mayReach() const { return runner_.steps() < kStepsToReach; }
+  [[nodiscard]] bool mayVary() const {
+    return runner_.steps() < std::max(kStepsToVary / options_.instances, kFewestStepsToVary);
+  }
+
+  [[nodiscard]] bool hasDoubtfulSighting() const {
+    return runner_.steps() < kStepsToVary && std::ranges::any_of(outcomes_, [](const Outcome &run) {
+             return run.setup.scenario.blockAssumed
+                        ? !run.sightings.empty()
+                        : std::ranges::any_of(run.sightings, needsSmallRun);
+           });
+  }
+
+  /// A run that never looked at its inputs would only repeat itself with others.
+  [[nodiscard]] bool addsSomething(const Scenario &scenario) const {
+    return std::ranges::none_of(explored_, [&](const Explored &earlier) {
+      const Scenario &other = earlier.setup.scenario;
+      return (earlier.result.taints & (kAssumed | kChosen)) == 0 && other.block == scenario.block &&
+             other.dynamicBytes == scenario.dynamicBytes;
+    });
+  }
+
+  RunResult run(const RunSetup &setup) {
+    RunResult result = runner_.run(setup);
+    outcomes_.push_back({setup, result.sightings, result.coverage.instructions, result.arguments,
+                         result.end == RunResult::End::Trapped});
+    return result;
+  }
+
+  void runScenario(const Scenario &scenario) {
+    if (!isRunnable(scenario)) {
+      return;
+    }
+    RunSetup setup{.scenario = scenario, .warpAccesses = options_.warpAccesses, .earlier = &progress_.coverage()};
+    RunResult result = run(setup);
+    // Inputs that the code asserts on are part of what is plausible.
+    for (unsigned tries = 0; result.end == RunResult::End::Trapped && tries < kMostSolvedRuns; ++tries) {
+      const size_t decisions = result.path.decisions.size();
+      const Reach reach = decisions == 0 ? Reach{} : turnDecision(setup, result.path, decisions - 1);
+      if (!reach.setup) {
+        break;
+      }
+      setup = *reach.setup;
+      setup.purpose = Purpose::Generic;
+      result = run(setup);
+    }
+    explored_.push_back({setup, std::move(result), &scenario});
+  }
+
+  void turnDecisions(Explored &from) {
+    Path &path = from.result.path;
+    for (size_t index = 0; index < path.decisions.size() && solved_ < kMostSolvedRuns && mayReach(); ++index) {
+      const Decision decision = path.decisions[index];
+      if (!progress_.isWorthTaking(decision.block, !decision.taken) ||
+          !tried_.insert({decision.block, decision.taken, decision.trips}).second) {
+        continue;
+      }
+      runner_.charge(kStepsPerQuery);
+      const Reach reach = turnDecision(from.setup, path, index);
+      if (reach.impossible) {
+        progress_.markImpossible(decision.block, !decision.taken);
+      } else if (reach.setup) {
+        ++solved_;
+        explored_.push_back({*reach.setup, run(*reach.setup)});
+      }
+    }
+  }
+
+  void reachThroughData(Explored &from) {
+    const auto wanted = [&] { return mayReach() && progress_.dataHidesWork(); };
+    RunSetup setup = from.setup;
+    setup.policy = Policy::Untaken;
+    for (const uint64_t scale : {0, 1, 5}) {
+      setup.dataScale = scale;
+      for (unsigned runs = 0; runs < kMostUntakenRuns && wanted(); ++runs) {
+        run(setup);
+        if (!runner_.lastRunCoveredMore()) {
+          break;
+        }
+      }
+    }
+    for (const uint64_t value : {1, 0}) {
+      if (const auto flagged = wanted() ? withFlagsSetTo(from.setup, from.result.path, value) : std::nullopt) {
+        run(*flagged);
+      }
+    }
+  }
+
+  Runner &runner_;
+  Progress &progress_;
+  std::span<const Scenario> scenarios_;
   ExploreOptions options_;
-  std::array<std::optional<Slice>, 3> slices_;
-  Detail detail_ = Detail::Addresses;
-  std::set<uint64_t> clearedDoubts_;
+  size_t next_ = 0;    ///< The first scenario not yet considered.
+  size_t reached_ = 0; ///< The first explored run whose branches are not yet considered.
+  unsigned solved_ = 0;
+  std::set<std::tuple<uint32_t, bool, uint32_t>> tried_;
   std::vector<Outcome> outcomes_;
   std::deque<Explored> explored_;
-  Exploration exploration_;
-  std::set<std::string> gaps_;
-  uint64_t steps_ = 0;
-  bool coverageGrew_ = false;
-  bool ranAny_ = false;
-  bool ranToEnd_ = false;
-  bool trapRestsOnGuess_ = false;
 };
 
 } // namespace
 
-Exploration explore(const kernel::Program &program, const std::vector<launch::Scenario> &scenarios,
+Exploration explore(const kernel::Program &program, const std::vector<Scenario> &scenarios,
                     const ExploreOptions &options) {
   if (program.objects.size() >= UINT16_MAX) {
     return {.gaps = {"it has more variables in memory than can be followed"}};
   }
-  Explorer explorer(program, options);
-  if (!explorer.hasWork()) {
-    Exploration exploration;
-    for (const launch::Scenario &scenario : scenarios) {
-      exploration.observations.push_back({Launched{}, scenario, {}, scenario.bytesAssumed});
-    }
-    return exploration;
-  }
+  Runner runner(program);
+  std::deque<LaunchExplorer> launches;
   for (auto first = scenarios.begin(); first != scenarios.end();) {
-    const auto end = std::find_if(first, scenarios.end(), [&](const launch::Scenario &scenario) {
+    const auto end = std::find_if(first, scenarios.end(), [&](const Scenario &scenario) {
       return scenario.launch != first->launch;
     });
-    explorer.exploreLaunch({first, end});
+    launches.emplace_back(runner, std::span(first, end), options);
     first = end;
   }
-  return explorer.finish();
+  Exploration exploration;
+  if (runner.hasWork()) {
+    for (const auto phase :
+         {&LaunchExplorer::runFirstScenario, &LaunchExplorer::reachFurther, &LaunchExplorer::vary,
+          &LaunchExplorer::reachFurther, &LaunchExplorer::testSmallInputs}) {
+      for (LaunchExplorer &launch : launches) {
+        (launch.*phase)();
+      }
+    }
+    exploration.gaps = runner.gaps();
+  }
+  for (const LaunchExplorer &launch : launches) {
+    launch.conclude(exploration.observations);
+  }
+  return exploration;
 }
 
 } // namespace smemlint::engine

@@ -1,0 +1,126 @@
+#include "engine/search/runner.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+
+namespace smemlint::engine {
+
+using End = RunResult::End;
+
+namespace {
+
+constexpr uint64_t kStepsPerRun = 120'000'000;
+
+void trace(const kernel::Program &program, const RunSetup &setup, Detail detail,
+           const RunResult &result) {
+  static const bool kWanted = std::getenv("SMEMLINT_TRACE_RUNS") != nullptr;
+  if (!kWanted) {
+    return;
+  }
+  const auto name = [](auto value, std::initializer_list<const char *> names) {
+    return names.begin()[static_cast<size_t>(value)];
+  };
+  const Dim3 &block = setup.scenario.block;
+  std::cerr << program.name << ": " << block.x << 'x' << block.y << 'x' << block.z << ' '
+            << name(setup.purpose, {"generic", "small", "solved"}) << ' '
+            << name(setup.policy, {"toward", "away", "alternate", "mixed", "untaken"}) << ' '
+            << name(detail, {"addresses", "values", "everything"}) << ' '
+            << name(result.end, {"finished", "trapped", "out of steps"}) << ", " << result.steps
+            << " steps, " << result.sightings.size() << " events, arguments";
+  for (const ArgumentValue &argument : result.arguments) {
+    std::cerr << ' ' << program.objects[argument.parameter].name << '=' << argument.bits;
+  }
+  std::cerr << '\n';
+}
+
+} // namespace
+
+Runner::Runner(const kernel::Program &program)
+    : graph_(program), shapes_(graph_), progress_(graph_, shapes_) {}
+
+bool Runner::hasWork() const {
+  const kernel::Program &program = graph_.program;
+  return std::ranges::any_of(shapes_.loops, &LoopShape::mayBeStuck) ||
+         std::ranges::any_of(program.instructions, synchronises) ||
+         std::ranges::count(program.objects, kernel::Space::Shared, &kernel::Object::space) != 0;
+}
+
+RunResult Runner::runAt(const RunSetup &setup, Detail detail) {
+  std::optional<Slice> &slice = slices_[static_cast<size_t>(detail)];
+  if (!slice) {
+    slice.emplace(graph_, shapes_, detail);
+  }
+  RunResult result = runBlock(graph_, shapes_, *slice, setup, kStepsPerRun);
+  steps_ += result.steps;
+  trace(graph_.program, setup, detail, result);
+  return result;
+}
+
+Detail Runner::detailWanted(const RunResult &result, Detail present) const {
+  for (const auto &[key, detail] : result.doubts) {
+    present = clearedDoubts_.contains(key) ? present : std::max(present, detail);
+  }
+  return present;
+}
+
+RunResult Runner::run(const RunSetup &setup) {
+  RunResult result = runAt(setup, detail_);
+  for (Detail level = detail_; result.end == End::Finished;) {
+    const Detail wanted = detailWanted(result, level);
+    if (wanted == level) {
+      break;
+    }
+    RunResult detailed = runAt(setup, wanted);
+    const bool failed = detailed.end == End::OutOfSteps;
+    const bool found = std::ranges::any_of(detailed.sightings, [&](const Sighting &sighting) {
+      return std::holds_alternative<UninitializedRead>(sighting.event) ||
+             result.doubts.contains(mix(sighting.otherInstruction, sighting.instruction));
+    });
+    // What was harmless once is not looked into again, unless that is cheap.
+    constexpr uint64_t kCheapRun = 2'000'000;
+    if (failed || (!found && detailed.steps > kCheapRun)) {
+      for (const auto &[key, detail] : result.doubts) {
+        clearedDoubts_.insert(key);
+      }
+    }
+    if (failed) {
+      gaps_.insert("the step budget ran out while following the values in shared memory");
+      break;
+    }
+    if (wanted == Detail::StoredValues && (found || detailed.steps <= kCheapRun)) {
+      detail_ = wanted;
+    }
+    result = std::move(detailed);
+    level = wanted;
+  }
+  record(setup, result);
+  return result;
+}
+
+void Runner::record(const RunSetup &setup, const RunResult &result) {
+  const bool trapped = result.end == End::Trapped;
+  coveredMore_ = progress_.add(result.coverage);
+  ranAny_ = true;
+  ranToEnd_ |= !trapped;
+  trapRestsOnGuess_ |= trapped && (result.taints != 0 || setup.scenario.blockAssumed);
+  if (setup.purpose != RunSetup::Purpose::Small) {
+    gaps_.insert(result.gaps.begin(), result.gaps.end());
+  }
+  if (result.end == End::OutOfSteps && setup.purpose == RunSetup::Purpose::Generic) {
+    gaps_.insert("the step budget ran out");
+  }
+}
+
+std::vector<std::string> Runner::gaps() const {
+  std::vector<std::string> gaps(gaps_.begin(), gaps_.end());
+  if (!ranAny_) {
+    gaps.emplace_back("no launch has a block shape that a GPU accepts");
+  } else if (!ranToEnd_ && trapRestsOnGuess_) {
+    gaps.emplace_back("every input that was tried fails an assertion");
+  }
+  std::ranges::move(progress_.gaps(), std::back_inserter(gaps));
+  return gaps;
+}
+
+} // namespace smemlint::engine
