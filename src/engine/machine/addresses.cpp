@@ -109,7 +109,7 @@ uint64_t Machine::chooseIndex(const Instruction &instruction, const Lanes &addre
   if (terms_[address.term].bounded && thread == group_.threads.back()) {
     chooser_.misplace(address, inside);
   }
-  const uint64_t own = thread % 16 < 2 ? 0 : thread % rankStride_;
+  const uint64_t own = thread % 16 < 2 ? 0 : mix(0, thread) % 1024;
   return chooser_.place(address, isOwnData(addresses) ? own : dataScale(false), inside);
 }
 
