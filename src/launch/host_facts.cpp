@@ -2,6 +2,7 @@
 
 #include "launch/ast/ast_code.h"
 #include "launch/host/interpreter.h"
+#include "launch/host/kernel_linking.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -35,13 +36,41 @@ public:
     for (const auto &[kernel, sightings] : sightings_.launches) {
       const bool optedIn =
           sightings_.optedIn.contains(kernel) || sightings_.optedIn.contains(nullptr);
-      facts_.launches[code_.symbolOf(*kernel)] = summarise(sightings, optedIn, terms_, code_);
+      addLaunches(*kernel, summarise(sightings, optedIn, terms_, code_));
+    }
+    for (Function *function : code_.functions()) {
+      if (function->kernel) {
+        importLaunches(*function, callsFromOtherFiles);
+      }
     }
     facts_.externalCalls = std::move(sightings_.externalCalls);
     return std::move(facts_);
   }
 
 private:
+  void addLaunches(const Function &kernel, std::vector<Launch> launches) {
+    const std::string symbol = code_.symbolOf(kernel);
+    for (const Launch &launch : launches) {
+      if (kernel.foreign && launch.reached) {
+        sightings_.add(exportLaunch(symbol, launch));
+      }
+    }
+    facts_.launches[symbol] = std::move(launches);
+  }
+
+  /// A kernel that its own file does not launch is open to the others, as a wrapper is.
+  void importLaunches(Function &kernel, const std::vector<ExternalCall> &calls) {
+    if (sightings_.launches.contains(&kernel)) {
+      return;
+    }
+    const std::string &symbol = facts_.openWrappers.emplace_back(code_.symbolOf(kernel));
+    for (const ExternalCall &call : calls) {
+      if (call.symbol == symbol) {
+        facts_.launches[symbol].push_back(importLaunch(call, code_.parametersOf(kernel)));
+      }
+    }
+  }
+
   void run(Function &function, Mode mode, const ExternalCall *call = nullptr) {
     const bool ample =
         interpreter_.steps() < kUnitSteps && (function.launches || function.name == "main");
@@ -50,7 +79,7 @@ private:
 
   /// Runs a function for each call from another file, or else once if nothing here has called it.
   void runEntryPoint(Function &function, const std::vector<ExternalCall> &calls) {
-    if (!function.launches && !function.callsForeign) {
+    if (!function.followable || (!function.launches && !function.callsForeign)) {
       return;
     }
     if (function.exported && function.launches && !code_.parametersOf(function).empty()) {

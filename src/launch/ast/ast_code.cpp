@@ -117,7 +117,8 @@ Spelling spellingOf(const clang::ASTContext &context, const clang::Stmt &stateme
 
 void orderAfterCallees(Function &function, llvm::DenseSet<Function *> &seen,
                        std::vector<Function *> &order) {
-  if (function.library || !function.followable || !seen.insert(&function).second) {
+  if (function.library || !(function.followable || function.exported) ||
+      !seen.insert(&function).second) {
     return;
   }
   for (Function *callee : function.references) {
@@ -263,11 +264,12 @@ Function &AstCode::functionOf(const clang::FunctionDecl &declaration) {
   function.followable =
       usable && defined &&
       (function.library ? isPlainLibraryCode(*best, function) : !testsArchitecture(*best));
-  const bool linked =
-      usable && !function.library && !best->isInvalidDecl() && best->isExternallyVisible();
+  const bool linked = (onHost || function.kernel) && !best->isDependentContext() &&
+                      !function.library && !best->isInvalidDecl() && best->isExternallyVisible();
   function.exported = linked && defined && !best->isInlined() && !best->isMain() &&
                       best->getTemplateSpecializationKind() != clang::TSK_ImplicitInstantiation;
-  function.foreign = linked && !defined && !best->isImplicit() && couldWrapLaunch(*best);
+  function.foreign =
+      linked && !defined && !best->isImplicit() && (function.kernel || couldWrapLaunch(*best));
   return function;
 }
 
