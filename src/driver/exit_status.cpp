@@ -26,6 +26,15 @@ std::string shortfall(const Outcome &outcome, const Options &options) {
   if (!mayBeEmpty && report.kernels.empty() && !options.kernelGlobs.empty()) {
     return "no kernel matches '" + llvm::join(options.kernelGlobs, "' or '") + "'";
   }
+  for (const std::string &instance : options.instantiations) {
+    const llvm::StringRef name = llvm::StringRef(instance).split('<').first.trim(" :");
+    if (!mayBeEmpty && options.kernelGlobs.empty() &&
+        llvm::none_of(report.kernels, [&](const KernelReport &kernel) {
+          return llvm::StringRef(kernel.name).split('<').first.ends_with(name);
+        })) {
+      return "--instantiate '" + instance + "' names no kernel";
+    }
+  }
   if (report.kernels.empty() && !report.errors.empty()) {
     return "no kernel was found, and the code does not compile";
   }

@@ -205,14 +205,12 @@ bool Dialect::lacksTemplateKeyword(const clang::Token &token) const {
 
 void Dialect::followKernelHead(const clang::Token &token) {
   headDepth_ += static_cast<int>(token.is(tok::l_paren)) - static_cast<int>(token.is(tok::r_paren));
-  if (headDepth_ > 0) {
-    return;
-  }
-  if (token.is(tok::identifier)) {
+  if (token.is(tok::identifier) && headDepth_ <= 0) {
     head_->name = token.getIdentifierInfo()->getName().str();
     head_->nameLocation = token.getLocation();
   } else if (token.isOneOf(tok::l_brace, tok::semi)) {
-    if (token.is(tok::l_brace) && !head_->name.empty()) {
+    // Parentheses that never close are an error too, but braces in an attribute are not a body.
+    if (token.is(tok::l_brace) && head_->nameLocation.isValid()) {
       head_->body = token.getLocation();
       writtenKernels.push_back(std::move(*head_));
     }

@@ -11,6 +11,9 @@
 // RUN: %status 2 smemlint --instantiate 'tiles::fill<32>' %s 2>&1 | FileCheck %s --check-prefix=WRONG
 // WRONG: --instantiate
 
+// RUN: %status 2 smemlint --instantiate 'tiles::fil<int, 32>' %s 2>&1 | FileCheck %s --check-prefix=TYPO
+// TYPO: --instantiate 'tiles::fil<int, 32>' names no kernel
+
 namespace tiles {
 template <class T, int kSize> __global__ void fill(T *data) {
   __shared__ T tile[kSize];
