@@ -90,8 +90,13 @@ void Machine::writeShared(const Record &record, const Place &place, uint64_t byt
   conflicts_.clear();
   storage.shadow.access(order_, record, place.offset, bytes, conflicts_);
 
+  const auto replaces = [&](const Record &write) {
+    const Instruction &instruction = program_.instructions[write.instruction];
+    return isPlainWrite(write) || (instruction.op == kernel::Op::Atomic &&
+                                   instruction.detail == static_cast<uint64_t>(kernel::AtomicKind::Exchange));
+  };
   const auto mayAgree = [&](const Shadow::Conflict &conflict) {
-    return isPlainWrite(record) && isPlainWrite(conflict.earlier);
+    return replaces(record) && replaces(conflict.earlier);
   };
   const bool compares =
       slice_.detail != Detail::Addresses && std::ranges::any_of(conflicts_, mayAgree);
