@@ -17,7 +17,10 @@ namespace {
 /// Pointers found in memory may alias each other.
 constexpr uint64_t kLoadedPointer = uint64_t{1} << 63U;
 
-uint64_t bitFor(uint64_t number) { return uint64_t{1} << (number % 63); }
+/// Nothing writes a parameter, so all can share a bit.
+constexpr uint64_t kParameters = uint64_t{1} << 62U;
+
+uint64_t bitFor(uint64_t number) { return uint64_t{1} << (number % 62); }
 
 } // namespace
 
@@ -123,17 +126,20 @@ Roots Graph::writes(const Instruction &instruction) const {
 
 void Graph::findRoots() {
   uint64_t sharedCount = 1;
+  size_t localCount = 0;
   for (const kernel::Object &object : program.objects) {
     Roots roots;
     if (object.space == Space::Shared) {
       roots.shared = bitFor(object.dynamic ? 0 : sharedCount++);
+    } else if (object.space == Space::Local) {
+      roots.local.set(localCount++ % roots.local.size());
     } else {
-      (object.space == Space::Local ? roots.local : roots.global) = bitFor(objectRoots_.size());
+      roots.global = object.space == Space::Parameter ? kParameters : bitFor(objectRoots_.size());
     }
     objectRoots_.push_back(roots);
   }
   registerRoots_.resize(program.registerCount);
-  storedRoots_.resize(program.objects.size());
+
   for (bool changed = true; changed;) {
     changed = false;
     for (const Block &block : program.blocks) {
@@ -163,9 +169,9 @@ bool Graph::propagateRoots(const Instruction &instruction) {
     }
   } else if (op == Op::Copy || (op == Op::Load && instruction.width >= 32)) {
     const Roots from = reads(instruction);
-    for (size_t object = 0; object < storedRoots_.size(); ++object) {
+    for (const auto &[object, stored] : storedRoots_) {
       if (objectRoots_[object].meets(from)) {
-        carried.add(storedRoots_[object]);
+        carried.add(stored);
       }
     }
     if (instruction.has(kernel::kPointer)) {
@@ -181,7 +187,7 @@ bool Graph::propagateRoots(const Instruction &instruction) {
   if (carried.any() && (op == Op::Store || op == Op::Copy)) {
     Roots into = writes(instruction);
     into.global = 0;
-    for (size_t object = 0; object < storedRoots_.size(); ++object) {
+    for (uint32_t object = 0; object < objectRoots_.size(); ++object) {
       changed |= objectRoots_[object].meets(into) && storedRoots_[object].add(carried);
     }
   }
@@ -247,7 +253,8 @@ uint64_t Graph::indexedByLoadsBehind(uint32_t store) const {
 bool Graph::copiesLastLoad(uint32_t store) const {
   const Instruction &instruction = program.instructions[store];
   const std::vector<uint32_t> &loads = loadsBehind_[store];
-  if (loads.size() != 1 || instruction.operands.size() != 2 || blockOf_[loads[0]] != blockOf_[store] ||
+  if (loads.size() != 1 || instruction.operands.size() != 2 ||
+      blockOf_[loads[0]] != blockOf_[store] ||
       source(instruction.operands[1]) != &program.instructions[loads[0]]) {
     return false;
   }

@@ -2,6 +2,8 @@
 
 #include "smemlint/kernel/program.h"
 
+#include <bitset>
+#include <map>
 #include <vector>
 
 namespace smemlint::engine {
@@ -11,12 +13,12 @@ using kernel::kNone;
 /// The objects that an address may point into. Objects share bits when there are many.
 struct Roots {
   uint64_t shared = 0;
-  uint64_t local = 0;
+  std::bitset<256> local;
   uint64_t global = 0;
 
-  [[nodiscard]] bool any() const { return (shared | local | global) != 0; }
+  [[nodiscard]] bool any() const { return (shared | global) != 0 || local.any(); }
   [[nodiscard]] bool meets(const Roots &other) const {
-    return ((shared & other.shared) | (local & other.local) | (global & other.global)) != 0;
+    return ((shared & other.shared) | (global & other.global)) != 0 || (local & other.local).any();
   }
   /// Returns whether anything was added.
   bool add(const Roots &other) {
@@ -73,7 +75,7 @@ public:
   /// As Roots::shared: the objects accessed at addresses that are computed from those loads.
   [[nodiscard]] uint64_t indexedByLoadsBehind(uint32_t store) const;
 
-/// Whether a store writes just what the last access before it loaded from shared memory.
+  /// Whether a store writes just what the last access before it loaded from shared memory.
   [[nodiscard]] bool copiesLastLoad(uint32_t store) const;
 
 private:
@@ -86,7 +88,8 @@ private:
   std::vector<uint32_t> blockOf_;
   std::vector<Roots> objectRoots_;
   std::vector<Roots> registerRoots_;
-  std::vector<Roots> storedRoots_; ///< By object: where the addresses stored in it may point.
+  std::map<uint32_t, Roots>
+      storedRoots_; ///< By object: where the addresses stored in it may point.
   std::vector<std::vector<uint32_t>> loadsBehind_;
   mutable std::vector<std::optional<Side>> sides_;
 };

@@ -77,7 +77,7 @@ private:
           (op == Op::Barrier && !wholeBlock) || (op >= Op::AsyncArrive && op <= Op::MBarrierTest);
       if ((op == Op::URem || op == Op::SRem || op == Op::And) &&
           instruction.operands[1].kind == Operand::Kind::Constant &&
-          !isInvariant(instruction.operands[0], kSearchDepth)) {
+          countsTrips(instruction.operands[0], kSearchDepth)) {
         const uint64_t stages = instruction.operands[1].bits + (op == Op::And ? 1 : 0);
         if (stages > 1 && stages <= kMostStages) {
           shape_.period = std::lcm(shape_.period, static_cast<unsigned>(stages));
@@ -89,8 +89,8 @@ private:
 
   [[nodiscard]] bool isSteadyLoad(const Instruction &load) const {
     const Roots roots = graph_.reads(load);
-    const bool mayChange = roots.meets(written_) || (synchronises_ && roots.local == 0) ||
-                           (written_.global != 0 && roots.shared == 0 && roots.local == 0);
+    const bool mayChange = roots.meets(written_) || (synchronises_ && roots.local.none()) ||
+                           (written_.global != 0 && roots.shared == 0 && roots.local.none());
     const Operand &address = load.operands[0];
     const bool isParameter =
         address.kind == Operand::Kind::Address && address.index < program_.parameterCount;
@@ -111,6 +111,20 @@ private:
                          !graph_.reads(*from).meets(written_));
     return steady && std::ranges::all_of(from->operands, [&](const Operand &part) {
              return isInvariant(part, depth - 1);
+           });
+  }
+
+  /// Whether a value is computed from one of the header's phis.
+  [[nodiscard]] bool countsTrips(const Operand &operand, unsigned depth) const {
+    if (!inside(operand) || depth == 0) {
+      return false;
+    }
+    const Instruction *from = graph_.source(operand);
+    if (from == nullptr) {
+      return graph_.definition(operand.index).block == loop_.header;
+    }
+    return from->op <= Op::Select && std::ranges::any_of(from->operands, [&](const Operand &part) {
+             return countsTrips(part, depth - 1);
            });
   }
 

@@ -118,23 +118,31 @@ void Machine::decideLanes(const Lanes &condition, std::vector<ThreadId> &taken,
   };
 
   const ThreadId lead = group_.threads.front();
-  const bool leadTakes = outcome(lead);
-  const Value &leadCondition = condition[lead];
-  std::vector<Decision> &decisions = result_.path.decisions;
-  if (leadCondition.term != 0 && !terms_.isData(leadCondition) &&
-      visits_[group_.block] <= kDataTrips && decisions.size() < kMostDecisions) {
-    const uint32_t loop = program_.blocks[group_.block].loop;
-    decisions.push_back(
-        {group_.block, leadCondition, leadTakes, loop == kNone ? 0 : loops_[loop].trips,
-         graph_.side(group_.block, true).onlyTraps || graph_.side(group_.block, false).onlyTraps});
-  }
+  noteDecision(condition[lead]);
   if (condition.uniform()) {
-    (leadTakes ? taken : others) = group_.threads;
+    (outcome(lead) ? taken : others) = group_.threads;
     return;
+  }
+  if (const Value &last = condition[group_.threads.back()]; !last.sameAs(condition[lead])) {
+    noteDecision(last);
   }
   charge(group_.threads.size());
   for (const ThreadId thread : group_.threads) {
     (outcome(thread) ? taken : others).push_back(thread);
+  }
+}
+
+void Machine::noteDecision(const Value &condition) {
+  const uint32_t index = group_.block;
+  std::vector<Decision> &decisions = result_.path.decisions;
+  const bool asserts = graph_.side(index, true).onlyTraps || graph_.side(index, false).onlyTraps;
+  const bool taken = terms_.fold(condition).bits != 0;
+  const bool traps = asserts && graph_.side(index, taken).onlyTraps;
+  if (condition.term != 0 && !terms_.isData(condition) &&
+      (traps || (visits_[index] <= kDataTrips && decisions.size() < kMostDecisions))) {
+    const uint32_t loop = program_.blocks[index].loop;
+    decisions.push_back(
+        {index, condition, taken, loop == kNone ? 0 : loops_[loop].trips, asserts, traps});
   }
 }
 

@@ -71,9 +71,10 @@ uint64_t Machine::number(const Value &value) {
   return chooser_.settle(value, dataScale(true));
 }
 
-/// One thread of each group keeps its values as terms over the inputs, for the search for others.
+/// The first and last threads of a group keep their values as terms over the inputs, for the search
+/// for others.
 bool Machine::tracksInputs() const {
-  constexpr size_t kMostTrackedTerms = 30'000;
+  constexpr size_t kMostTrackedTerms = 40'000;
   return terms_.size() < kMostTrackedTerms;
 }
 
@@ -92,12 +93,11 @@ void Machine::compute(const Instruction &instruction) {
   charge(threads.size());
   const LaneWork work{terms_,
                       operation,
-                      threads.subspan(1),
+                      threads,
                       {terms_.fold(a.one), a.many},
                       {terms_.fold(b.one), b.many},
                       writeLanes(instruction.results[0])};
-  const ThreadId lead = threads.front();
-  work.results[lead] = terms_.apply(operation, a[lead], b[lead], {}, tracksInputs());
+
   if (!applyIfCommon<Op::Add, Op::Mul, Op::SExt, Op::ZExt, Op::Move, Op::Sub, Op::And, Op::Shl,
                      Op::SLt, Op::ULt, Op::Eq, Op::Ne, Op::Trunc, Op::UDiv, Op::URem, Op::SDiv,
                      Op::SRem, Op::Or, Op::Xor, Op::LShr, Op::AShr, Op::SLe, Op::ULe>(work)) {
@@ -105,7 +105,12 @@ void Machine::compute(const Instruction &instruction) {
       work.results[thread] = terms_.apply(operation, work.a[thread], work.b[thread]);
     }
   }
-  if (work.results[threads.back()].term != 0) {
+  for (const ThreadId end : {threads.front(), threads.back()}) {
+    if ((a[end].term | b[end].term) != 0) {
+      work.results[end] = terms_.apply(operation, a[end], b[end], {}, tracksInputs());
+    }
+  }
+  if (terms_.isData(work.results[threads.back()])) {
     constexpr uint64_t kSymbolicCost = 8;
     charge(threads.size() * kSymbolicCost);
   }
@@ -132,7 +137,8 @@ void Machine::computeSelect(const Instruction &instruction) {
   charge(group_.threads.size() * 2);
   Value *results = writeLanes(instruction.results[0]);
   for (const ThreadId thread : group_.threads) {
-    results[thread] = select(thread, thread == lead && tracksInputs());
+    results[thread] =
+        select(thread, (thread == lead || thread == group_.threads.back()) && tracksInputs());
   }
 }
 

@@ -19,7 +19,7 @@ constexpr size_t kLongestHistory = 16;
 constexpr uint32_t kMostDataTrips = 40;
 constexpr uint32_t kMostBlindTrips = 5000;
 constexpr uint32_t kFewestTrips = 3;
-constexpr uint64_t kMostLoopCost = 12'000'000;
+constexpr uint64_t kMostLoopCost = 4'000'000;
 
 } // namespace
 
@@ -191,10 +191,12 @@ std::optional<bool> Machine::forcedExit() const {
     const LoopShape &shape = shapes_.loops[loop];
     const bool endless =
         !state.bounded && state.trips >= (state.choseData ? kMostDataTrips : kMostBlindTrips);
-    const bool costly = state.trips >= kFewestTrips &&
-                        state.tripCost - state.entryCost > kMostLoopCost &&
-                        state.remaining.value_or(UINT64_MAX) > 2 * kLastTrips + shape.period &&
-                        !shape.handshakes && (everyone() || !shape.hasBlockBarrier);
+    const uint64_t spent = state.tripCost - state.entryCost;
+    const bool costly =
+        state.trips >= kFewestTrips && spent > kMostLoopCost &&
+        state.remaining.value_or(UINT64_MAX) >
+            std::max<uint64_t>(kMostLoopCost / (spent / state.trips + 1), 2 * kLastTrips) &&
+        !shape.handshakes && (everyone() || !shape.hasBlockBarrier);
     if (targetStays != graph_.inLoop(block.otherwise, loop) && (endless || costly) &&
         !graph_.side(group_.block, !targetStays).onlyTraps) {
       return !targetStays;

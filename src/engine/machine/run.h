@@ -82,6 +82,7 @@ struct Decision {
   bool taken = false;
   uint32_t trips = 0;
   bool asserts = false; ///< One of its sides only traps.
+  bool traps = false;   ///< It is the side taken.
 };
 
 /// How a run's path depends on its inputs.

@@ -14,13 +14,17 @@ using Purpose = RunSetup::Purpose;
 namespace {
 
 // Work is bounded by steps, never by the clock, so that results repeat.
+// The instances of a template share each budget, down to a floor.
 /// Runs that look for unreached code stop here.
-constexpr uint64_t kStepsToReach = 100'000'000;
-/// Runs that only vary the inputs stop here. The instances of a template share it.
+constexpr uint64_t kStepsToReach = 300'000'000;
+constexpr uint64_t kFewestStepsToReach = 80'000'000;
+/// Runs that only vary the inputs stop here.
 constexpr uint64_t kStepsToVary = 150'000'000;
 constexpr uint64_t kFewestStepsToVary = 3'000'000;
 constexpr uint64_t kStepsPerQuery = 200'000;
 constexpr unsigned kMostSolvedRuns = 12;
+constexpr unsigned kMostAttempts = 4;
+constexpr unsigned kMostRandomRuns = 8;
 constexpr unsigned kMostUntakenRuns = 3;
 constexpr uint64_t kMostThreads = 1024;
 constexpr uint64_t kMostBlocksInCluster = 16;
@@ -77,6 +81,22 @@ public:
     }
   }
 
+  /// What depends on how loops end is out of the solver's sight, but often within luck's.
+  void tryRandomInputs() {
+    for (unsigned seed = 0;
+         seed < kMostRandomRuns && !explored_.empty() &&
+         !explored_.front().result.path.inputs.empty() && mayReach() && progress_.inputsHideWork();
+         ++seed) {
+      const RunSetup setup =
+          withRandomInputs(explored_.front().setup, explored_.front().result.path, seed);
+      RunResult result = run(setup);
+      if (runner_.lastRunCoveredMore()) {
+        explored_.push_back({setup, std::move(result)});
+        reachFurther();
+      }
+    }
+  }
+
   void testSmallInputs() {
     std::set<Dim3> shapes;
     for (Explored &from : explored_) {
@@ -111,17 +131,22 @@ private:
     const Scenario *origin = nullptr;
   };
 
-  [[nodiscard]] bool mayReach() const { return runner_.steps() < kStepsToReach; }
+  [[nodiscard]] bool mayReach() const {
+    return runner_.steps() < std::max(kStepsToReach / options_.instances, kFewestStepsToReach);
+  }
   [[nodiscard]] bool mayVary() const {
     return runner_.steps() < std::max(kStepsToVary / options_.instances, kFewestStepsToVary);
   }
 
   [[nodiscard]] bool hasDoubtfulSighting() const {
-    return runner_.steps() < kStepsToVary && std::ranges::any_of(outcomes_, [](const Outcome &run) {
-             return run.setup.scenario.blockAssumed
-                        ? !run.sightings.empty()
-                        : std::ranges::any_of(run.sightings, needsSmallRun);
-           });
+    return runner_.steps() < kStepsToVary &&
+           std::ranges::any_of(
+               outcomes_,
+               [](const Outcome &run) {
+                 return run.setup.scenario.blockAssumed
+                            ? !run.sightings.empty()
+                            : std::ranges::any_of(run.sightings, needsSmallRun);
+               });
   }
 
   /// A run that never looked at its inputs would only repeat itself with others.
@@ -144,12 +169,18 @@ private:
     if (!isRunnable(scenario)) {
       return;
     }
-    RunSetup setup{.scenario = scenario, .warpAccesses = options_.warpAccesses, .earlier = &progress_.coverage()};
+    RunSetup setup{.scenario = scenario,
+                   .warpAccesses = options_.warpAccesses,
+                   .earlier = &progress_.coverage()};
     RunResult result = run(setup);
     // Inputs that the code asserts on are part of what is plausible.
-    for (unsigned tries = 0; result.end == RunResult::End::Trapped && tries < kMostSolvedRuns; ++tries) {
-      const size_t decisions = result.path.decisions.size();
-      const Reach reach = decisions == 0 ? Reach{} : turnDecision(setup, result.path, decisions - 1);
+    for (unsigned tries = 0; result.end == RunResult::End::Trapped && tries < kMostSolvedRuns;
+         ++tries) {
+      const std::vector<Decision> &decisions = result.path.decisions;
+      const auto failed = std::ranges::find_if(decisions, &Decision::traps);
+      const Reach reach = failed == decisions.end()
+                              ? Reach{}
+                              : turnDecision(setup, result.path, failed - decisions.begin());
       if (!reach.setup) {
         break;
       }
@@ -162,17 +193,17 @@ private:
 
   void turnDecisions(Explored &from) {
     Path &path = from.result.path;
-    for (size_t index = 0; index < path.decisions.size() && solved_ < kMostSolvedRuns && mayReach(); ++index) {
+    for (size_t index = 0; index < path.decisions.size() && solved_ < kMostSolvedRuns && mayReach();
+         ++index) {
       const Decision decision = path.decisions[index];
       if (!progress_.isWorthTaking(decision.block, !decision.taken) ||
-          !tried_.insert({decision.block, decision.taken, decision.trips}).second) {
+          ++attempts_[{decision.block, decision.taken}] > kMostAttempts) {
         continue;
       }
       runner_.charge(kStepsPerQuery);
       const Reach reach = turnDecision(from.setup, path, index);
-      if (reach.impossible) {
-        progress_.markImpossible(decision.block, !decision.taken);
-      } else if (reach.setup) {
+      progress_.noteAttempt(decision.block, !decision.taken, reach.impossible);
+      if (reach.setup) {
         ++solved_;
         explored_.push_back({*reach.setup, run(*reach.setup)});
       }
@@ -193,7 +224,8 @@ private:
       }
     }
     for (const uint64_t value : {1, 0}) {
-      if (const auto flagged = wanted() ? withFlagsSetTo(from.setup, from.result.path, value) : std::nullopt) {
+      if (const auto flagged =
+              wanted() ? withFlagsSetTo(from.setup, from.result.path, value) : std::nullopt) {
         run(*flagged);
       }
     }
@@ -206,7 +238,7 @@ private:
   size_t next_ = 0;    ///< The first scenario not yet considered.
   size_t reached_ = 0; ///< The first explored run whose branches are not yet considered.
   unsigned solved_ = 0;
-  std::set<std::tuple<uint32_t, bool, uint32_t>> tried_;
+  std::map<std::pair<uint32_t, bool>, unsigned> attempts_;
   std::vector<Outcome> outcomes_;
   std::deque<Explored> explored_;
 };
@@ -229,9 +261,9 @@ Exploration explore(const kernel::Program &program, const std::vector<Scenario> 
   }
   Exploration exploration;
   if (runner.hasWork()) {
-    for (const auto phase :
-         {&LaunchExplorer::runFirstScenario, &LaunchExplorer::reachFurther, &LaunchExplorer::vary,
-          &LaunchExplorer::reachFurther, &LaunchExplorer::testSmallInputs}) {
+    for (const auto phase : {&LaunchExplorer::runFirstScenario, &LaunchExplorer::reachFurther,
+                             &LaunchExplorer::vary, &LaunchExplorer::reachFurther,
+                             &LaunchExplorer::tryRandomInputs, &LaunchExplorer::testSmallInputs}) {
       for (LaunchExplorer &launch : launches) {
         (launch.*phase)();
       }

@@ -30,7 +30,7 @@ std::string listPlaces(const kernel::Program &program, const std::set<uint32_t> 
 
 Progress::Progress(const Graph &graph, const LoopShapes &shapes)
     : graph_(graph), program_(graph.program), shapes_(shapes), coverage_(program_),
-      impossible_(program_.blocks.size()) {}
+      refuted_(program_.blocks.size()), unrefuted_(program_.blocks.size()) {}
 
 bool Progress::add(const Coverage &run) {
   bool grew = false;
@@ -48,7 +48,7 @@ bool Progress::add(const Coverage &run) {
 
 bool Progress::isOpen(uint32_t branch, bool side) const {
   const uint8_t state = coverage_.blocks[branch];
-  return (state & kOpen) != 0 && ((state | impossible_[branch]) & sideBit(side)) == 0;
+  return (state & kOpen) != 0 && (state & sideBit(side)) == 0;
 }
 
 void Progress::collectUnreached(uint32_t start, std::vector<bool> &seen,
@@ -76,7 +76,8 @@ bool Progress::isWorthTaking(uint32_t branch, bool side) const {
   const Block &block = program_.blocks[branch];
   const uint32_t next = side ? block.target : block.otherwise;
   if (block.loop != kNone && shapes_.loops[block.loop].writesShared &&
-      coverage_.trips[block.loop] < 2 && graph_.inLoop(next, block.loop) &&
+      coverage_.trips[block.loop] < 2 && (coverage_.blocks[branch] & kOpen) != 0 &&
+      graph_.inLoop(next, block.loop) &&
       !graph_.inLoop(side ? block.otherwise : block.target, block.loop)) {
     return true;
   }
@@ -89,11 +90,13 @@ bool Progress::isWorthTaking(uint32_t branch, bool side) const {
   return !work.empty();
 }
 
-bool Progress::dataHidesWork() const {
+bool Progress::hidesWork(uint8_t kindOfBranch) const {
   for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
-    if ((coverage_.blocks[index] & kOnData) != 0 &&
-        (isWorthTaking(index, true) || isWorthTaking(index, false))) {
-      return true;
+    for (const bool side : {true, false}) {
+      if ((coverage_.blocks[index] & kindOfBranch) != 0 && !isImpossible(index, side) &&
+          isWorthTaking(index, side)) {
+        return true;
+      }
     }
   }
   return false;
@@ -114,7 +117,7 @@ std::vector<std::string> Progress::gaps() const {
   std::set<uint32_t> unreached;
   for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
     for (const bool side : {true, false}) {
-      if (isOpen(index, side)) {
+      if (isOpen(index, side) && !isImpossible(index, side)) {
         const Block &block = program_.blocks[index];
         collectUnreached(side ? block.target : block.otherwise, seen, unreached);
       }

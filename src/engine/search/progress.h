@@ -12,17 +12,25 @@ public:
   [[nodiscard]] const Coverage &coverage() const { return coverage_; }
   /// Returns whether the run covered anything new.
   bool add(const Coverage &run);
-  void markImpossible(uint32_t branch, bool side) { impossible_[branch] |= sideBit(side); }
+  /// A side counts as impossible if every attempt to take it was proved vain.
+  void noteAttempt(uint32_t branch, bool side, bool provedVain) {
+    (provedVain ? refuted_ : unrefuted_)[branch] |= sideBit(side);
+  }
 
   /// Whether taking this side could reach shared memory or a barrier that no run has reached, or
   /// give a loop that touches shared memory its second trip.
   [[nodiscard]] bool isWorthTaking(uint32_t branch, bool side) const;
-  [[nodiscard]] bool dataHidesWork() const;
+  [[nodiscard]] bool dataHidesWork() const { return hidesWork(kOnData); }
+  [[nodiscard]] bool inputsHideWork() const { return hidesWork(kOpen); }
   /// Whether some access was reached only with addresses that had to be dropped.
   [[nodiscard]] bool hasUnresolvedAccess() const { return !unresolved().empty(); }
   [[nodiscard]] std::vector<std::string> gaps() const;
 
 private:
+  [[nodiscard]] bool hidesWork(uint8_t kindOfBranch) const;
+  [[nodiscard]] bool isImpossible(uint32_t branch, bool side) const {
+    return (refuted_[branch] & ~unrefuted_[branch] & sideBit(side)) != 0;
+  }
   [[nodiscard]] bool isOpen(uint32_t branch, bool side) const;
   void collectUnreached(uint32_t start, std::vector<bool> &seen, std::set<uint32_t> &work) const;
   [[nodiscard]] std::set<uint32_t> unresolved() const;
@@ -31,7 +39,8 @@ private:
   const kernel::Program &program_;
   const LoopShapes &shapes_;
   Coverage coverage_;
-  std::vector<uint8_t> impossible_;
+  std::vector<uint8_t> refuted_;
+  std::vector<uint8_t> unrefuted_;
 };
 
 } // namespace smemlint::engine

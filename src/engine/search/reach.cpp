@@ -71,6 +71,16 @@ public:
 
   void require(const Value &value, bool wanted) { constraints_.push_back({value, wanted}); }
 
+  [[nodiscard]] const std::vector<Constraint> &constraints() const { return constraints_; }
+
+  void keepAssertions() {
+    for (const Decision &decision : path_.decisions) {
+      if (decision.asserts && !decision.traps) {
+        require(decision.condition, decision.taken);
+      }
+    }
+  }
+
   /// Keeps the first candidate that meets all constraints.
   bool tryValues(const InputLeaf &input, const std::vector<uint64_t> &candidates) {
     const uint64_t before = terms_[input.term].value;
@@ -126,7 +136,8 @@ public:
         next.arguments[input.slot] = value;
       } else if (input.kind == InputLeaf::Kind::BlockIndex) {
         *index[input.slot.first] = static_cast<uint32_t>(value);
-      } else if (std::exchange(scenario.values[input.slot.first], value) != static_cast<int64_t>(value)) {
+      } else if (std::exchange(scenario.values[input.slot.first], value) !=
+                 static_cast<int64_t>(value)) {
         restate(scenario.assumption, scenario.launch->unknowns[input.slot.first].name, value);
       }
     }
@@ -218,7 +229,7 @@ Reach turnDecision(const RunSetup &setup, Path &path, size_t decision) {
   for (size_t index = 0; index < decision; ++index) {
     // A loop on the way may run any number of trips but none.
     const Decision &earlier = path.decisions[index];
-    if (earlier.trips == 0 || earlier.block == goal.block) {
+    if (earlier.block == goal.block ? earlier.trips < goal.trips : earlier.trips == 0) {
       trial.require(earlier.condition, earlier.taken);
     }
   }
@@ -229,10 +240,10 @@ Reach turnDecision(const RunSetup &setup, Path &path, size_t decision) {
       return {trial.setupFor(RunSetup::Purpose::Solved)};
     }
   }
-  // Inputs that a guard ties to these must be free to follow them.
-  for (const Value &guard : path.guards) {
+  // Inputs that a guard or a branch ties to these must be free to follow them.
+  for (const Constraint &constraint : trial.constraints()) {
     std::set<uint32_t> tied;
-    collectLeaves(path.terms, guard, tied);
+    collectLeaves(path.terms, constraint.value, tied);
     if (std::ranges::any_of(tied, [&](uint32_t leaf) { return open.contains(leaf); })) {
       open.merge(tied);
     }
@@ -252,18 +263,40 @@ std::optional<RunSetup> withFlagsSetTo(const RunSetup &setup, Path &path, uint64
   }
   bool changed = false;
   for (const InputLeaf &input : path.inputs) {
-    changed |= flags.contains(input.term) && path.terms[input.term].value != value && trial.tryValues(input, {value});
+    changed |= flags.contains(input.term) && path.terms[input.term].value != value &&
+               trial.tryValues(input, {value});
   }
   return changed ? std::optional(trial.setupFor(RunSetup::Purpose::Solved)) : std::nullopt;
 }
 
-RunSetup withSmallInputs(const RunSetup &setup, Path &path) {
+RunSetup withRandomInputs(const RunSetup &setup, Path &path, unsigned seed) {
+  constexpr std::array<uint64_t, 12> kValues{1, 1, 2, 3, 5, 7, 16, 33, 64, 256, 768, 1280};
+  constexpr unsigned kTries = 8;
   Trial trial(setup, path);
-  for (const Decision &decision : path.decisions) {
-    if (decision.asserts) {
-      trial.require(decision.condition, decision.taken);
+  trial.keepAssertions();
+  // The block's index is chosen last, when the grid is known.
+  for (const InputLeaf &input : path.inputs) {
+    if (input.kind == InputLeaf::Kind::BlockIndex) {
+      trial.tryValues(input, {0});
     }
   }
+  for (const bool blockIndexes : {false, true}) {
+    for (const InputLeaf &input : path.inputs) {
+      std::vector<uint64_t> candidates;
+      for (unsigned index = 0;
+           index < kTries && (input.kind == InputLeaf::Kind::BlockIndex) == blockIndexes; ++index) {
+        const uint64_t random = mix(mix(seed, input.term), index);
+        candidates.push_back(input.max == 1 ? random % 2 : kValues[random % kValues.size()]);
+      }
+      trial.tryValues(input, candidates);
+    }
+  }
+  return trial.setupFor(RunSetup::Purpose::Solved);
+}
+
+RunSetup withSmallInputs(const RunSetup &setup, Path &path) {
+  Trial trial(setup, path);
+  trial.keepAssertions();
   for (const InputLeaf &input : path.inputs) {
     if (input.kind == InputLeaf::Kind::BlockIndex) {
       trial.tryValues(input, {0});

@@ -16,6 +16,9 @@ Reach turnDecision(const RunSetup &setup, Path &path, size_t decision);
 /// The same launch with `value` for the inputs that were tested for equality with data, if any.
 std::optional<RunSetup> withFlagsSetTo(const RunSetup &setup, Path &path, uint64_t value);
 
+/// The same launch with small odd and even inputs that the guards allow, chosen by the seed.
+RunSetup withRandomInputs(const RunSetup &setup, Path &path, unsigned seed);
+
 /// The same launch with each input as small as the host's guards allow.
 RunSetup withSmallInputs(const RunSetup &setup, Path &path);
 
