@@ -75,8 +75,9 @@ UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed, u
   }
   stopwatch.lap("scenarios", report.name);
 
-  const engine::Exploration exploration =
-      engine::explore(program, scenarios, {.warpAccesses = job.checks.contains("bank-conflict"), .instances = instances});
+  const engine::Exploration exploration = engine::explore(
+      program, scenarios,
+      {.warpAccesses = job.checks.contains("bank-conflict"), .instances = instances});
   if (!exploration.gaps.empty()) {
     report.status = KernelStatus::Partial;
     report.reason += (report.reason.empty() ? "" : "; ") + llvm::join(exploration.gaps, "; ");
