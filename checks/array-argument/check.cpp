@@ -20,10 +20,10 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
   }
   const engine::Access &access = overrun->access;
   const uint32_t call = kernel.program.instructions[access.instruction].argumentCall;
-  Fault fault = faultAbout(
-      observation, access, kernel.placeOfSite(call),
-      calleeOf(kernel.program.sites[call], kernel.program.siteOf(access.instruction)) +
-          " overruns the array that it is handed: " + describeOverrun(kernel, *overrun));
+  Fault fault =
+      faultAbout(observation, access, kernel.placeOfSite(call),
+                 calleeOf(kernel.program.sites[call], kernel.program.siteOf(access.instruction)) +
+                     " overruns the array that it is handed: " + describeOverrun(kernel, *overrun));
   if (access.dataIndexed) {
     fault.soften();
   }

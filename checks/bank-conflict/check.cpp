@@ -45,10 +45,10 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
     return std::nullopt;
   }
   const engine::Access &access = event->first;
-  Fault fault = faultAt(kernel, observation, access,
-                        std::to_string(ways) + "-way bank conflict when the warp of " +
-                            spell(access.thread) + " " + verbOf(access) + " '" +
-                            kernel.object(access.object).name + "'");
+  Fault fault =
+      faultAt(kernel, observation, access,
+              std::to_string(ways) + "-way bank conflict when the warp of " + spell(access.thread) +
+                  " " + verbOf(access) + " '" + kernel.object(access.object).name + "'");
   fault.finding.severity = Severity::Note;
   fault.weight = ways;
   return fault;
@@ -97,12 +97,11 @@ void advise(const Kernel &kernel, Fault &fault) {
     return;
   }
   const std::string extra = counted(*padding / element, "element");
-  fault.help(array.declaration,
-             declaredRow != 0
-                 ? "pad each row of '" + array.name + "' by " + extra + ", to " +
-                       std::to_string((row + *padding) / element)
-                 : "leave " + extra + " of '" + array.name + "' unused after every " +
-                       std::to_string(row / element));
+  fault.help(array.declaration, declaredRow != 0
+                                    ? "pad each row of '" + array.name + "' by " + extra + ", to " +
+                                          std::to_string((row + *padding) / element)
+                                    : "leave " + extra + " of '" + array.name +
+                                          "' unused after every " + std::to_string(row / element));
 }
 
 } // namespace

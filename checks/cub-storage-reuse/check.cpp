@@ -38,11 +38,12 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
                                "' while other threads may still be inside the previous one");
   fault.threads.push_back(reuse->earlier.thread.index);
   fault.noteCallers(kernel, second);
-  fault.note(kernel.placeOfSite(first),
-             std::string("the previous collective is called here") +
-                 (loopBetween(kernel, *reuse) == kNone ? "" : ", in the previous trip of the loop") +
-                 ", with no barrier in between",
-             Role::Access);
+  fault.note(
+      kernel.placeOfSite(first),
+      std::string("the previous collective is called here") +
+          (loopBetween(kernel, *reuse) == kNone ? "" : ", in the previous trip of the loop") +
+          ", with no barrier in between",
+      Role::Access);
   fault.noteCallers(kernel, first);
   return fault;
 }

@@ -29,9 +29,8 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
     return std::nullopt;
   }
   const auto &instructions = kernel.program.instructions;
-  const uint32_t site = event->instruction < instructions.size()
-                            ? instructions[event->instruction].site
-                            : 0;
+  const uint32_t site =
+      event->instruction < instructions.size() ? instructions[event->instruction].site : 0;
   Fault fault = faultAt(kernel, observation, site, event->waiting, describe(*event));
   fault.instruction = event->instruction;
   fault.mayNotEnd = event->kind != Divergence::Kind::Skipped;

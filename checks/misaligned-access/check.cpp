@@ -31,7 +31,8 @@ void advise(const Kernel &kernel, Fault &fault) {
   const auto &event = *fault.event<engine::Misaligned>();
   const std::string alignment = std::to_string(event.alignment);
   if (event.baseOnly) {
-    fault.help(kernel.object(fault.object).declaration, "declare it with __align__(" + alignment + ")");
+    fault.help(kernel.object(fault.object).declaration,
+               "declare it with __align__(" + alignment + ")");
   } else {
     fault.help({}, "round each part's offset and each row's length up to a multiple of " +
                        alignment + " bytes");

@@ -9,11 +9,10 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
   if (event == nullptr) {
     return std::nullopt;
   }
-  Fault fault = faultAt(kernel, observation, kernel.program.instructions[event->instruction].site,
-                        event->thread,
-                        spell(event->thread) + " stores the address of shared '" +
-                            kernel.object(event->object).name +
-                            "' in global memory, where it outlives the block");
+  Fault fault = faultAt(
+      kernel, observation, kernel.program.instructions[event->instruction].site, event->thread,
+      spell(event->thread) + " stores the address of shared '" + kernel.object(event->object).name +
+          "' in global memory, where it outlives the block");
   fault.object = event->object;
   fault.instruction = event->instruction;
   fault.noteDeclaration(kernel);

@@ -60,7 +60,8 @@ private:
   }
 
   void walkBody(const clang::FunctionDecl &function) {
-    std::vector<std::pair<const clang::Stmt *, const clang::Stmt *>> pending{{function.getBody(), nullptr}};
+    std::vector<std::pair<const clang::Stmt *, const clang::Stmt *>> pending{
+        {function.getBody(), nullptr}};
     while (!pending.empty()) {
       const auto [statement, parent] = pending.back();
       pending.pop_back();

@@ -22,8 +22,7 @@ void absorb(Finding &finding, const Finding &other) {
     const std::string gist = other.message.substr(0, other.message.find("; the "));
     const bool sameKernel = other.kernel == finding.kernel;
     finding.related.push_back(
-        {other.location,
-         (sameKernel ? "also here: " : "also in '" + other.kernel + "': ") + gist,
+        {other.location, (sameKernel ? "also here: " : "also in '" + other.kernel + "': ") + gist,
          Role::Access});
   }
   for (const RelatedPlace &place : other.related) {

@@ -166,7 +166,8 @@ std::string spellAssumption(const Fault &fault, const Witness &witness) {
   if (text.empty()) {
     return fault.dataIndexed ? " (the index depends on the data)" : " (for some inputs)";
   }
-  return (fault.dataIndexed ? " (the index depends on the data; assuming " : " (assuming ") + text + ")";
+  return (fault.dataIndexed ? " (the index depends on the data; assuming " : " (assuming ") + text +
+         ")";
 }
 
 } // namespace smemlint::checks

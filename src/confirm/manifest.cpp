@@ -75,8 +75,8 @@ std::vector<Reproducer> readManifest(const std::string &folder) {
     }
     return reproducers;
   } catch (const std::exception &error) {
-    throw std::runtime_error(path + " is not as `smemlint --emit-repro` writes it: " +
-                             error.what());
+    throw std::runtime_error(path +
+                             " is not as `smemlint --emit-repro` writes it: " + error.what());
   }
 }
 

@@ -98,7 +98,6 @@ void readUnit(clang::CompilerInstance &compiler, const ParseRequest &request,
     return;
   }
 
-  
   DeviceCode code(sources, errors);
   unit.findings = checks::checkAst(context);
   unit.kernels = readKernels(compiler, functions, code, facts, request);
@@ -107,7 +106,8 @@ void readUnit(clang::CompilerInstance &compiler, const ParseRequest &request,
     addLostKernels(writtenKernels, functions, errors, sources, request, unit);
     for (ParsedKernel &kernel : unit.kernels) {
       if (kernel.report.status == KernelStatus::Uninstantiated) {
-        kernel.report.reason += " (its launch may be in code that does not compile: " + describe(errors.front().report) + ")";
+        kernel.report.reason += " (its launch may be in code that does not compile: " +
+                                describe(errors.front().report) + ")";
       }
     }
   }

@@ -179,8 +179,7 @@ bool isRuntimeService(StringRef symbol) {
   const std::string name = demangle(symbol);
   return name == "malloc" || name == "free" || name == "vprintf" || name == "printf" ||
          name.starts_with("cuda") || name.starts_with("__cuda") || name.starts_with("__nv_") ||
-         name.starts_with("operator new") ||
-         name.starts_with("operator delete");
+         name.starts_with("operator new") || name.starts_with("operator delete");
 }
 
 /// Finds out whether a call could synchronise or name shared memory by itself.

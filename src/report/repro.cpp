@@ -71,7 +71,8 @@ Build translateFlags(const UnitFlags &unit, const Paths &paths) {
       build.includeFolders.push_back(paths.spell(resolve(value())));
     } else if (flag.consume_front("-include")) {
       const std::string name = value();
-      build.files.push_back(llvm::sys::fs::exists(resolve(name).string()) ? paths.spell(resolve(name)) : name);
+      build.files.push_back(
+          llvm::sys::fs::exists(resolve(name).string()) ? paths.spell(resolve(name)) : name);
     } else if (flag.consume_front("-D")) {
       build.macros.push_back(defineDirective(value()));
     } else if (flag.consume_front("-U")) {
@@ -146,7 +147,9 @@ private:
     if (!finding.witness) {
       return "found in the source text alone, with no launch to replay";
     }
-    const auto unspellable = [](llvm::StringRef path) { return path.find_first_of("\"\r\n") != path.npos; };
+    const auto unspellable = [](llvm::StringRef path) {
+      return path.find_first_of("\"\r\n") != path.npos;
+    };
     if (llvm::any_of(buildOf(*finding.witness).files, unspellable)) {
       return "#include cannot name a path with a quote or a line break";
     }

@@ -14,7 +14,9 @@ using Scalar = Witness::Scalar;
 constexpr uint64_t kHarmlessInteger = 16;
 constexpr uint64_t kHalfOne = 0x3c00;
 
-std::string shape(const Dim3 &dim) { return llvm::formatv("dim3({}, {}, {})", dim.x, dim.y, dim.z); }
+std::string shape(const Dim3 &dim) {
+  return llvm::formatv("dim3({}, {}, {})", dim.x, dim.y, dim.z);
+}
 
 /// For a scalar that the finding does not depend on.
 uint64_t harmlessValue(const Scalar &scalar) {

@@ -33,7 +33,8 @@ std::vector<LineRange> linesOf(const std::string &file, const std::vector<unsign
 Verdict judge(std::string_view rule, const std::vector<LineRange> &lines,
               const std::vector<ProcessResult> &runs) {
   size_t made = 0;
-  Verdict verdict = conduct(experimentFor(rule), lines, [&](Tool, Build) { return runs.at(made++); });
+  Verdict verdict =
+      conduct(experimentFor(rule), lines, [&](Tool, Build) { return runs.at(made++); });
   EXPECT_EQ(made, runs.size());
   return verdict;
 }
@@ -74,7 +75,8 @@ TEST(Verdict, TriesADebugBuildWhereTheOptimiserHidesARace) {
   const std::string file = "cluster-allreduce.bad.cu";
   expectVerdict(judge("shared-race", linesOf(file, {16, 18}),
                       {finished("no-races"), finished("hazards-in-debug-build")}),
-                Kind::Confirmed, "racecheck, -G: WAR hazard at " + file + ":16 and " + file + ":18");
+                Kind::Confirmed,
+                "racecheck, -G: WAR hazard at " + file + ":16 and " + file + ":18");
 }
 
 TEST(Verdict, ReadsAnOlderSanitizerAndSkipsHostFrames) {
@@ -129,7 +131,8 @@ TEST(Verdict, PlacesAHoistedReadWithADebugBuild) {
 TEST(Verdict, ConfirmsADivergentBarrier) {
   expectVerdict(
       judge("divergent-barrier", linesOf("div1.bad.cu", {2}), {faulted("divergent-barrier")}),
-      Kind::Confirmed, "synccheck: Barrier error detected. Divergent thread(s) in warp at div1.bad.cu:2");
+      Kind::Confirmed,
+      "synccheck: Barrier error detected. Divergent thread(s) in warp at div1.bad.cu:2");
 }
 
 TEST(Verdict, CountsARefusedLaunchOnce) {

@@ -31,8 +31,9 @@ public:
   Operand emit(kernel::Instruction instruction, bool hasResult = false);
   Operand cell(uint32_t array, Operand index);
 
-  void branch(Operand condition, const std::function<void()> &then,
-              const std::function<void()> &otherwise = [] {});
+  void branch(
+      Operand condition, const std::function<void()> &then,
+      const std::function<void()> &otherwise = [] {});
   void loop(Operand trips, const std::function<void(Operand)> &body);
 
   Exploration run(uint32_t threads);

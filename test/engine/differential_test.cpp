@@ -74,7 +74,8 @@ public:
       return !statement.waits() ||
              *std::min_element(first, first + (warpOnly ? 32 : kThreads)) >= next[thread];
     };
-    for (auto mover = order.begin(); (mover = std::ranges::find_if(order, canMove)) != order.end();) {
+    for (auto mover = order.begin();
+         (mover = std::ranges::find_if(order, canMove)) != order.end();) {
       step({*mover, next[*mover]++}, touches);
     }
   }
@@ -95,7 +96,8 @@ private:
     }
     const auto trip = static_cast<uint32_t>(touch.second / kernel_.body.size());
     const uint32_t cell =
-        (touch.first * statement.scale + trip * statement.drift + statement.shift) % statement.cells;
+        (touch.first * statement.scale + trip * statement.drift + statement.shift) %
+        statement.cells;
     if (cell >= kCells) {
       verdict_.overruns = true;
       return;
@@ -132,8 +134,8 @@ void build(Builder &b, uint32_t array, const Statement &statement, Operand trip)
   b.branch(b.apply(Op::ULt, b.thread(), number(statement.belowThread)), [&] {
     const Operand moved = b.apply(Op::Add, b.apply(Op::Mul, b.thread(), number(statement.scale)),
                                   b.apply(Op::Mul, trip, number(statement.drift)));
-    const Operand index =
-        b.apply(Op::URem, b.apply(Op::Add, moved, number(statement.shift)), number(statement.cells));
+    const Operand index = b.apply(Op::URem, b.apply(Op::Add, moved, number(statement.shift)),
+                                  number(statement.cells));
     if (statement.kind == Statement::Kind::Store) {
       b.store(array, index, b.input(b.thread()));
     } else if (statement.kind == Statement::Kind::Load) {

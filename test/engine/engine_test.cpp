@@ -86,9 +86,8 @@ TEST(Data, ConditionsThatExcludeEachOtherAreNotBothTrue) {
     const uint32_t s = b.shared(64);
     const Operand mode = b.input(number(0));
     b.branch(b.apply(Op::SLt, mode, number(10)), [&] { b.store(s, b.thread(), b.thread()); });
-    b.branch(b.apply(Op::SLt, number(lowerBound), mode), [&] {
-      b.store(s, b.apply(Op::Xor, b.thread(), number(32)), b.thread());
-    });
+    b.branch(b.apply(Op::SLt, number(lowerBound), mode),
+             [&] { b.store(s, b.apply(Op::Xor, b.thread(), number(32)), b.thread()); });
     if (lowerBound > 10) {
       EXPECT_TRUE(isClean(b.run(64)));
     } else {
@@ -153,7 +152,8 @@ TEST(Loops, SkippedTripsKeepTheParityOfADoubleBuffer) {
     Builder b;
     const uint32_t s = b.shared(128);
     const auto half = [&](Operand trip, Operand lane) {
-      return b.apply(Op::Add, b.apply(Op::Mul, b.apply(Op::And, trip, number(1)), number(64)), lane);
+      return b.apply(Op::Add, b.apply(Op::Mul, b.apply(Op::And, trip, number(1)), number(64)),
+                     lane);
     };
     b.loop(number(trips), [&](Operand trip) {
       b.store(s, half(trip, b.thread()), trip);

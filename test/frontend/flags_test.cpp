@@ -24,7 +24,8 @@ TEST(Flags, ReadsEverySpellingOfAPath) {
                            "--include-path=/project/inc", "-Xcompiler -I../inc"}) {
     EXPECT_EQ(translate(line), "-I|/project/inc") << line;
   }
-  for (const char *line : {"-isystem=/opt/x", "-isystem /opt/x", "-isystem/opt/x", "--system-include /opt/x"}) {
+  for (const char *line :
+       {"-isystem=/opt/x", "-isystem /opt/x", "-isystem/opt/x", "--system-include /opt/x"}) {
     EXPECT_EQ(translate(line), "-isystem|/opt/x") << line;
   }
 }
@@ -41,10 +42,11 @@ TEST(Flags, KeepsCommasInsideAMacro) {
 }
 
 TEST(Flags, DropsOptionsWithTheirValues) {
-  EXPECT_EQ(translate("-ccbin g++ -Xptxas -O3,-v -Xlinker -Dx -Xcudafe --display_error_number -o -Dy "
-                      "-Werror all-warnings -t 0 -m64 -O3 -lineinfo -MD -MT a.o -MF a.d -lm -L/lib "
-                      "--use_fast_math -maxrregcount=64 -c a.cu -DKEPT"),
-            "-DKEPT");
+  EXPECT_EQ(
+      translate("-ccbin g++ -Xptxas -O3,-v -Xlinker -Dx -Xcudafe --display_error_number -o -Dy "
+                "-Werror all-warnings -t 0 -m64 -O3 -lineinfo -MD -MT a.o -MF a.d -lm -L/lib "
+                "--use_fast_math -maxrregcount=64 -c a.cu -DKEPT"),
+      "-DKEPT");
   EXPECT_EQ(translate("-MF -Dx -Xclang -Dy -fplugin=p.so -Wall -fno-gcc-only -DKEPT", Syntax::Gcc),
             "-DKEPT");
 }
@@ -62,8 +64,10 @@ TEST(Flags, TranslatesWhatChangesTheLanguage) {
 }
 
 TEST(Flags, ChoosesTheNewestArchitecture) {
-  EXPECT_EQ(architecture("-gencode arch=compute_86,code=sm_86 -gencode=arch=compute_70,code=sm_70"), "sm_86");
-  EXPECT_EQ(architecture("--generate-code=arch=compute_90a,code=[compute_90a,sm_90a] -arch sm_90"), "sm_90a");
+  EXPECT_EQ(architecture("-gencode arch=compute_86,code=sm_86 -gencode=arch=compute_70,code=sm_70"),
+            "sm_86");
+  EXPECT_EQ(architecture("--generate-code=arch=compute_90a,code=[compute_90a,sm_90a] -arch sm_90"),
+            "sm_90a");
   EXPECT_EQ(architecture("-arch=compute_80 -code=sm_80,sm_120"), "sm_120");
   EXPECT_EQ(architecture("--cuda-gpu-arch=sm_75 --offload-arch=sm_61,sm_89"), "sm_89");
   EXPECT_EQ(architecture("-arch=sm_100f"), "sm_100a");
@@ -73,8 +77,10 @@ TEST(Flags, ChoosesTheNewestArchitecture) {
 TEST(Flags, NamesWhatIsWrong) {
   EXPECT_EQ(translate("-DA -I"), "compiler flag '-I' needs a value");
   EXPECT_EQ(translate("-iquote"), "compiler flag '-iquote' needs a value");
-  EXPECT_EQ(translate("-arch=sm_7"), "unknown GPU architecture 'sm_7'; write it as sm_80 or sm_90a");
-  EXPECT_TRUE(translate("-optf x.rsp").starts_with("cannot read the response file '/project/build/x.rsp'"));
+  EXPECT_EQ(translate("-arch=sm_7"),
+            "unknown GPU architecture 'sm_7'; write it as sm_80 or sm_90a");
+  EXPECT_TRUE(
+      translate("-optf x.rsp").starts_with("cannot read the response file '/project/build/x.rsp'"));
   EXPECT_EQ(llvm::cantFail(read("--no-such-flag -fgcc-only")).unknown,
             std::vector<std::string>{"--no-such-flag"});
 }

@@ -25,7 +25,9 @@ protected:
                                               "void run() { ns::fill<int><<<1, THREADS>>>(); }\n";
   }
 
-  void TearDown() override { EXPECT_FALSE(llvm::sys::fs::remove_directories(request_.cacheDirectory)); }
+  void TearDown() override {
+    EXPECT_FALSE(llvm::sys::fs::remove_directories(request_.cacheDirectory));
+  }
 
   ParsedUnit parseWith(const std::string &statement) {
     request_.buffers[header_] = "namespace ns { template <class T> __global__ void fill() {\n"

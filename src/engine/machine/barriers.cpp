@@ -34,6 +34,7 @@ void Machine::arrive(const Instruction &instruction) {
     Barrier &barrier = whole ? state.whole : state.named[id];
     if (barrier.arrived++ == 0) {
       barrier.control = group_.control;
+      barrier.earlierSightings = result_.sightings.size();
     }
     barrier.control.assumed = std::max(barrier.control.assumed, group_.control.assumed);
     order_.clocks.release(thread, barrier.meeting);
@@ -95,6 +96,18 @@ void Machine::completeWholeBarrier(BlockState &block) {
     return there != here && !program_.instructions[here].has(kernel::kUnaligned) &&
            !program_.instructions[there].has(kernel::kUnaligned);
   });
+  if (!approximate_ && (elsewhere != barrier.waiting.end() || block.ranToEnd)) {
+    // What went wrong while some threads were waiting is an effect of their parting.
+    auto &sightings = result_.sightings;
+    const auto since = sightings.begin() + static_cast<ptrdiff_t>(barrier.earlierSightings);
+    sightings.erase(std::remove_if(since, sightings.end(),
+                                   [](const Sighting &sighting) {
+                                     return std::holds_alternative<Race>(sighting.event) ||
+                                            std::holds_alternative<UninitializedRead>(
+                                                sighting.event);
+                                   }),
+                    sightings.end());
+  }
   Divergence divergence{.instruction = here, .waiting = describe(first)};
   if (elsewhere != barrier.waiting.end()) {
     divergence.kind = Divergence::Kind::OtherBarrier;
@@ -105,7 +118,6 @@ void Machine::completeWholeBarrier(BlockState &block) {
     divergence.absent = describe(*block.ranToEnd);
     reportDivergence(divergence, barrier.control, block.exitAssumed);
   }
-  sightingsBeforeInterval_ = result_.sightings.size();
   completeBarrier(barrier);
 }
 
@@ -113,14 +125,6 @@ void Machine::reportDivergence(Divergence divergence, const Control &control, bo
   if (approximate_) {
     return;
   }
-  // What went wrong since the threads last met is an effect of their parting.
-  const auto effects =
-      std::remove_if(result_.sightings.begin() + static_cast<ptrdiff_t>(sightingsBeforeInterval_),
-                     result_.sightings.end(), [](const Sighting &sighting) {
-                       return std::holds_alternative<Race>(sighting.event) ||
-                              std::holds_alternative<UninitializedRead>(sighting.event);
-                     });
-  result_.sightings.erase(effects, result_.sightings.end());
   if (control.splitBlock != kNone) {
     divergence.branchSite = program_.blocks[control.splitBlock].exitSite;
   }
@@ -152,7 +156,7 @@ void Machine::reportDeadlock() {
     result_.gaps.insert("cannot tell what ends the wait at " +
                         placeOf(program_.siteOf(waitOf(cause))));
   }
-  sightingsBeforeInterval_ = result_.sightings.size();
+
   reportDivergence({.kind = Divergence::Kind::NeverCompletes,
                     .instruction = waitOf(cause),
                     .waiting = describe(cause->threads.front())},

@@ -86,7 +86,11 @@ std::optional<ThreadId> Machine::findStuckThread(uint32_t loop) const {
   const auto isComputed = [&](uint32_t reg) {
     return std::ranges::count(header.phis, reg, &kernel::Phi::result) != 0;
   };
-  if (!shape.mayBeStuck() || approximate_ || loops_[loop].trips < 2 ||
+  const auto isAdditive = [&](uint32_t reg) {
+    return std::ranges::count(shape.additivePhis, reg) != 0;
+  };
+  const bool counts = shape.progresses && std::ranges::any_of(shape.exitPhis, isAdditive);
+  if (shape.watchesState || counts || approximate_ || loops_[loop].trips < 2 ||
       !std::ranges::all_of(shape.exitPhis, isComputed)) {
     return std::nullopt;
   }

@@ -238,7 +238,7 @@ private:
   std::vector<Shadow::Conflict> conflicts_;
   std::unordered_set<uint64_t> reported_;
   std::vector<Sighting> unwrittenReads_;
-  size_t sightingsBeforeInterval_ = 0;
+
   uint32_t unorderedUntil_ = 0; ///< Nothing is known of how accesses up to this step are ordered.
   Clocks::Meeting proxyFenced_;
   std::map<std::pair<ThreadId, uint32_t>, std::pair<Record, uint64_t>> remoteAccesses_;

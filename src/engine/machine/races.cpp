@@ -92,8 +92,9 @@ void Machine::writeShared(const Record &record, const Place &place, uint64_t byt
 
   const auto replaces = [&](const Record &write) {
     const Instruction &instruction = program_.instructions[write.instruction];
-    return isPlainWrite(write) || (instruction.op == kernel::Op::Atomic &&
-                                   instruction.detail == static_cast<uint64_t>(kernel::AtomicKind::Exchange));
+    return isPlainWrite(write) ||
+           (instruction.op == kernel::Op::Atomic &&
+            instruction.detail == static_cast<uint64_t>(kernel::AtomicKind::Exchange));
   };
   const auto mayAgree = [&](const Shadow::Conflict &conflict) {
     return replaces(record) && replaces(conflict.earlier);

@@ -82,7 +82,8 @@ struct Barrier {
   uint32_t arrived = 0;
   uint32_t votes = 0;
   uint16_t taint = 0;
-  Control control; ///< Of the first to arrive.
+  Control control;             ///< Of the first to arrive.
+  size_t earlierSightings = 0; ///< How many there were when it did.
 };
 
 struct BlockState {

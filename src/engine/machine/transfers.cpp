@@ -184,11 +184,13 @@ void Machine::store(const Instruction &instruction) {
       }
     } else if (const auto place = locate(instruction, addresses, thread, count * bytes)) {
       const bool updates = isUpdate(address, thread);
-      // Storing what was just read from the same cell changes nothing that another thread could see.
+      // Storing what was just read from the same cell changes nothing that another thread could
+      // see.
       if (updates && graph_.copiesLastLoad(current_)) {
         continue;
       }
-      const unsigned flags = Record::kWrite | recordFlags(instruction) | (updates ? Record::kUpdate : 0);
+      const unsigned flags =
+          Record::kWrite | recordFlags(instruction) | (updates ? Record::kUpdate : 0);
       const auto change = [&](Contents &contents) {
         for (size_t index = 0; index < values.size(); ++index) {
           contents.store(place->offset + index * bytes, bytes, valueOf(index, thread));

@@ -21,7 +21,7 @@ constexpr uint64_t kFewestStepsToReach = 80'000'000;
 /// Runs that only vary the inputs stop here.
 constexpr uint64_t kStepsToVary = 150'000'000;
 constexpr uint64_t kFewestStepsToVary = 3'000'000;
-constexpr uint64_t kStepsPerQuery = 200'000;
+constexpr uint64_t kStepsPerSearch = 100'000;
 constexpr unsigned kMostSolvedRuns = 12;
 constexpr unsigned kMostAttempts = 4;
 constexpr unsigned kMostRandomRuns = 8;
@@ -162,7 +162,14 @@ private:
     RunResult result = runner_.run(setup);
     outcomes_.push_back({setup, result.sightings, result.coverage.instructions, result.arguments,
                          result.end == RunResult::End::Trapped});
+    outcomes_.back().setup.scenario.assumption = describeAssumption(setup.scenario, result.path);
     return result;
+  }
+
+  Reach turn(const RunSetup &setup, Path &path, size_t decision, bool worthSolving) {
+    Reach reach = turnDecision(setup, path, decision, worthSolving && mayReach());
+    runner_.charge(kStepsPerSearch + reach.steps);
+    return reach;
   }
 
   void runScenario(const Scenario &scenario) {
@@ -180,7 +187,7 @@ private:
       const auto failed = std::ranges::find_if(decisions, &Decision::traps);
       const Reach reach = failed == decisions.end()
                               ? Reach{}
-                              : turnDecision(setup, result.path, failed - decisions.begin());
+                              : turn(setup, result.path, failed - decisions.begin(), true);
       if (!reach.setup) {
         break;
       }
@@ -200,8 +207,9 @@ private:
           ++attempts_[{decision.block, decision.taken}] > kMostAttempts) {
         continue;
       }
-      runner_.charge(kStepsPerQuery);
-      const Reach reach = turnDecision(from.setup, path, index);
+      // A second trip that no simple value brings about is rarely possible.
+      const Reach reach = turn(from.setup, path, index,
+                               progress_.leadsToUnreached(decision.block, !decision.taken));
       progress_.noteAttempt(decision.block, !decision.taken, reach.impossible);
       if (reach.setup) {
         ++solved_;

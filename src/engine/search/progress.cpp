@@ -81,20 +81,36 @@ bool Progress::isWorthTaking(uint32_t branch, bool side) const {
       !graph_.inLoop(side ? block.otherwise : block.target, block.loop)) {
     return true;
   }
+  return leadsToUnreached(branch, side);
+}
+
+bool Progress::leadsToUnreached(uint32_t branch, bool side) const {
   if (!isOpen(branch, side)) {
     return false;
   }
+  const Block &block = program_.blocks[branch];
   std::vector<bool> seen(program_.blocks.size());
   std::set<uint32_t> work;
-  collectUnreached(next, seen, work);
+  collectUnreached(side ? block.target : block.otherwise, seen, work);
   return !work.empty();
 }
 
-bool Progress::hidesWork(uint8_t kindOfBranch) const {
+bool Progress::dataHidesWork() const {
   for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
     for (const bool side : {true, false}) {
-      if ((coverage_.blocks[index] & kindOfBranch) != 0 && !isImpossible(index, side) &&
+      if ((coverage_.blocks[index] & kOnData) != 0 && !isImpossible(index, side) &&
           isWorthTaking(index, side)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+bool Progress::inputsHideWork() const {
+  for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
+    for (const bool side : {true, false}) {
+      if (!isImpossible(index, side) && leadsToUnreached(index, side)) {
         return true;
       }
     }

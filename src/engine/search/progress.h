@@ -20,14 +20,14 @@ public:
   /// Whether taking this side could reach shared memory or a barrier that no run has reached, or
   /// give a loop that touches shared memory its second trip.
   [[nodiscard]] bool isWorthTaking(uint32_t branch, bool side) const;
-  [[nodiscard]] bool dataHidesWork() const { return hidesWork(kOnData); }
-  [[nodiscard]] bool inputsHideWork() const { return hidesWork(kOpen); }
+  [[nodiscard]] bool leadsToUnreached(uint32_t branch, bool side) const;
+  [[nodiscard]] bool dataHidesWork() const;
+  [[nodiscard]] bool inputsHideWork() const;
   /// Whether some access was reached only with addresses that had to be dropped.
   [[nodiscard]] bool hasUnresolvedAccess() const { return !unresolved().empty(); }
   [[nodiscard]] std::vector<std::string> gaps() const;
 
 private:
-  [[nodiscard]] bool hidesWork(uint8_t kindOfBranch) const;
   [[nodiscard]] bool isImpossible(uint32_t branch, bool side) const {
     return (refuted_[branch] & ~unrefuted_[branch] & sideBit(side)) != 0;
   }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <unordered_map>
-#include <utility>
 
 namespace smemlint::engine {
 
@@ -13,7 +12,11 @@ using kernel::Op;
 namespace {
 
 constexpr int64_t kLargestSolution = 1 << 20;
-constexpr unsigned kSolverEffort = 300'000;
+constexpr unsigned kSolverEffort = 100'000;
+/// The solver's own limit does not cover building circuits for products and quotients.
+constexpr uint64_t kLargestCircuit = 16'000;
+constexpr uint64_t kStepsPerQuery = 4'000'000;
+constexpr uint64_t kStepsPerGate = 1'000;
 constexpr uint64_t kLargestDynamicBytes = 227 * 1024;
 
 struct Constraint {
@@ -34,16 +37,6 @@ void collectLeaves(const Terms &terms, const Value &value, std::set<uint32_t> &l
       collectLeaves(terms, operand, leaves, constants);
     }
   }
-}
-
-/// Brings "n = 96, m = 4" up to date with another value for one name.
-void restate(std::string &assumption, const std::string &name, uint64_t value) {
-  const std::string entry = ", " + name + " = ";
-  std::string text = assumption.empty() ? "" : ", " + assumption;
-  if (const size_t old = text.find(entry); old != std::string::npos) {
-    text.erase(old, text.find(", ", old + entry.size()) - old);
-  }
-  assumption = (entry + std::to_string(value) + text).substr(2);
 }
 
 /// Tries other values for some inputs of a finished run, and puts the old ones back at the end.
@@ -95,7 +88,18 @@ public:
     return false;
   }
 
-  z3::check_result solve(const std::set<uint32_t> &open) {
+  /// Also adds the work to `steps`.
+  z3::check_result solve(const std::set<uint32_t> &open, uint64_t &steps) {
+    open_ = {open.begin(), open.end()};
+    fixed_.clear();
+    uint64_t gates = 0;
+    for (const Constraint &constraint : constraints_) {
+      measure(constraint.value, gates);
+    }
+    if (gates > kLargestCircuit) {
+      return z3::unknown;
+    }
+    steps += kStepsPerQuery + gates * kStepsPerGate;
     z3::context context;
     z3::solver solver(context, "QF_BV");
     solver.set("rlimit", kSolverEffort);
@@ -136,9 +140,8 @@ public:
         next.arguments[input.slot] = value;
       } else if (input.kind == InputLeaf::Kind::BlockIndex) {
         *index[input.slot.first] = static_cast<uint32_t>(value);
-      } else if (std::exchange(scenario.values[input.slot.first], value) !=
-                 static_cast<int64_t>(value)) {
-        restate(scenario.assumption, scenario.launch->unknowns[input.slot.first].name, value);
+      } else {
+        scenario.values[input.slot.first] = static_cast<int64_t>(value);
       }
     }
     const auto size = [&](size_t axis) {
@@ -159,6 +162,26 @@ private:
                        });
   }
 
+  /// Sorts the terms below a value into open and fixed ones. Returns whether the value is open.
+  bool measure(const Value &value, uint64_t &gates) {
+    if (value.term == 0 || fixed_.contains(value.term) || open_.contains(value.term)) {
+      return open_.contains(value.term);
+    }
+    const Term &term = terms_[value.term];
+    bool open = false;
+    for (const Value &operand : term.operands) {
+      open |= measure(operand, gates);
+    }
+    (open ? open_ : fixed_).insert(value.term);
+    const Op op = term.operation.op;
+    const Value &second = term.operands[1];
+    const bool isShift = second.term == 0 && std::has_single_bit(second.bits);
+    if (open && ((op >= Op::Mul && op <= Op::SRem) || op == Op::UMulHigh || op == Op::SMulHigh)) {
+      gates += uint64_t{term.width} * term.width / (isShift ? 8 : 1);
+    }
+    return open;
+  }
+
   static z3::expr resize(const z3::expr &value, unsigned width) {
     const unsigned now = value.get_sort().bv_size();
     return now >= width ? value.extract(width - 1, 0) : z3::zext(value, width - now);
@@ -176,7 +199,7 @@ private:
         return translate(context, done, term.operands[index], bits);
       };
       z3::expr result = context.bv_val(term.value, term.width);
-      if (term.leaf) {
+      if (term.leaf || fixed_.contains(value.term)) {
         // It keeps its value.
       } else if (op == Op::Select) {
         result = z3::ite(operand(0, 64) != 0, operand(1, opWidth), operand(2, opWidth));
@@ -199,6 +222,8 @@ private:
   Terms &terms_;
   std::vector<uint64_t> original_;
   std::vector<Constraint> constraints_;
+  std::set<uint32_t> open_;
+  std::set<uint32_t> fixed_;
 };
 
 /// Round values first: they make better witnesses than whatever a solver finds.
@@ -219,7 +244,7 @@ std::vector<uint64_t> candidatesFor(uint64_t present, const std::set<uint64_t> &
 
 } // namespace
 
-Reach turnDecision(const RunSetup &setup, Path &path, size_t decision) {
+Reach turnDecision(const RunSetup &setup, Path &path, size_t decision, bool maySolve) {
   const Decision &goal = path.decisions[decision];
   std::set<uint32_t> open;
   std::set<uint64_t> constants;
@@ -240,6 +265,9 @@ Reach turnDecision(const RunSetup &setup, Path &path, size_t decision) {
       return {trial.setupFor(RunSetup::Purpose::Solved)};
     }
   }
+  if (!maySolve) {
+    return {};
+  }
   // Inputs that a guard or a branch ties to these must be free to follow them.
   for (const Constraint &constraint : trial.constraints()) {
     std::set<uint32_t> tied;
@@ -248,11 +276,43 @@ Reach turnDecision(const RunSetup &setup, Path &path, size_t decision) {
       open.merge(tied);
     }
   }
-  const z3::check_result result = trial.solve(open);
+  Reach reach;
+  const z3::check_result result = trial.solve(open, reach.steps);
   if (result == z3::sat) {
-    return {trial.setupFor(RunSetup::Purpose::Solved)};
+    reach.setup = trial.setupFor(RunSetup::Purpose::Solved);
   }
-  return {.impossible = result == z3::unsat};
+  reach.impossible = result == z3::unsat;
+  return reach;
+}
+
+std::string describeAssumption(const launch::Scenario &scenario, const Path &path) {
+  constexpr size_t kValuesNamed = 3;
+  std::set<uint32_t> decisive;
+  if (path.dynamicBytes) {
+    collectLeaves(path.terms, *path.dynamicBytes, decisive);
+  }
+  for (const Decision &decision : path.decisions) {
+    collectLeaves(path.terms, decision.condition, decisive);
+  }
+  std::string text = scenario.assumption.empty() ? "" : ", " + scenario.assumption;
+  std::string values;
+  size_t named = 0;
+  for (const InputLeaf &input : path.inputs) {
+    if (input.kind != InputLeaf::Kind::HostUnknown) {
+      continue;
+    }
+    const std::string entry = ", " + scenario.launch->unknowns[input.slot.first].name + " = ";
+    if (const size_t old = text.find(entry); old != std::string::npos) {
+      text.erase(old, text.find(", ", old + entry.size()) - old);
+    }
+    const int64_t value = scenario.values[input.slot.first];
+    // A pointer that is set, or a flag that is on, goes without saying.
+    if (decisive.contains(input.term) && (input.max > 1 || value == 0) &&
+        values.find(entry) == std::string::npos && named++ < kValuesNamed) {
+      values += entry + std::to_string(value);
+    }
+  }
+  return (text + values).erase(0, 2);
 }
 
 std::optional<RunSetup> withFlagsSetTo(const RunSetup &setup, Path &path, uint64_t value) {

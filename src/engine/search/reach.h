@@ -7,11 +7,15 @@ namespace smemlint::engine {
 struct Reach {
   std::optional<RunSetup> setup;
   bool impossible = false; ///< No inputs that the launch allows turn the branch.
+  uint64_t steps = 0;      ///< The solver's work, in the engine's unit.
 };
 
 /// Looks for inputs under which a run follows its path up to a decision and then goes the other
 /// way. The setup that it returns is for the same block shape.
-Reach turnDecision(const RunSetup &setup, Path &path, size_t decision);
+Reach turnDecision(const RunSetup &setup, Path &path, size_t decision, bool maySolve);
+
+/// The scenario's assumption, naming just the host's unknowns that the run's path rests on.
+std::string describeAssumption(const launch::Scenario &scenario, const Path &path);
 
 /// The same launch with `value` for the inputs that were tested for equality with data, if any.
 std::optional<RunSetup> withFlagsSetTo(const RunSetup &setup, Path &path, uint64_t value);

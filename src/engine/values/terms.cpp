@@ -144,7 +144,8 @@ Value Terms::apply(Operation operation, Value a, Value b, Value c, bool track) {
   if (op == Op::Select && !isData(a) && (!track || a.term == 0 || isData(b) || isData(c))) {
     return (fold(a).bits != 0 ? b : c).tainted(a.taint);
   }
-  if (track && (op == Op::Eq || op == Op::Ne) && a.term != 0 && b.term != 0 && isData(a) != isData(b)) {
+  if (track && (op == Op::Eq || op == Op::Ne) && a.term != 0 && b.term != 0 &&
+      isData(a) != isData(b)) {
     comparedWithData_.insert(isData(a) ? b.term : a.term);
   }
   if (!track || isFloatOp(op) || isData(a) || isData(b) || isData(c)) {

@@ -61,8 +61,8 @@ Value *reservedSharedMemory(Emitter &e) {
   return module.getOrInsertGlobal(kReservedSharedName, nullptr, [&] {
     auto *type = llvm::ArrayType::get(e.ir.getInt64Ty(), kReservedBytes / 8);
     return new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::InternalLinkage,
-                                    llvm::Constant::getNullValue(type), kReservedSharedName, nullptr,
-                                    llvm::GlobalValue::NotThreadLocal,
+                                    llvm::Constant::getNullValue(type), kReservedSharedName,
+                                    nullptr, llvm::GlobalValue::NotThreadLocal,
                                     llvm::NVPTXAS::ADDRESS_SPACE_SHARED);
   });
 }

@@ -73,9 +73,8 @@ void insertBefore(llvm::CallInst &call, llvm::BasicBlock *first, llvm::BasicBloc
 } // namespace
 
 bool maySynchronise(llvm::StringRef text) {
-  static constexpr llvm::StringRef kWords[] = {"shared",  "bar",   "sync", "fence",
-                                               "tcgen05", "wgmma", "call", "bra",
-                                               "brx",     "ret;",  "exit"};
+  static constexpr llvm::StringRef kWords[] = {"shared", "bar", "sync", "fence", "tcgen05", "wgmma",
+                                               "call",   "bra", "brx",  "ret;",  "exit"};
   return text == "ret" ||
          llvm::any_of(kWords, [&](llvm::StringRef word) { return text.contains(word); });
 }
