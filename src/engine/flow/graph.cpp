@@ -72,6 +72,11 @@ Graph::Graph(const kernel::Program &program)
     if (instruction.op == Op::Store && writes(instruction).shared != 0) {
       findLoadsBehind(id);
     }
+    if ((instruction.op == Op::Eq || instruction.op == Op::Ne) &&
+        instruction.operands[0].kind == Operand::Kind::Register &&
+        instruction.operands[1].kind == Operand::Kind::Constant) {
+      cases_[instruction.operands[0].index].push_back(instruction.operands[1].bits);
+    }
   }
 }
 
@@ -80,6 +85,12 @@ const Instruction *Graph::source(const Operand &operand) const {
     return nullptr;
   }
   return &program.instructions[definitions_[operand.index].instruction];
+}
+
+std::span<const uint64_t> Graph::casesOf(const Operand &operand) const {
+  const auto found =
+      operand.kind == Operand::Kind::Register ? cases_.find(operand.index) : cases_.end();
+  return found == cases_.end() ? std::span<const uint64_t>{} : found->second;
 }
 
 Roots Graph::rootsOf(const Operand &operand) const {

@@ -4,6 +4,7 @@
 
 #include <bitset>
 #include <map>
+#include <span>
 #include <vector>
 
 namespace smemlint::engine {
@@ -77,6 +78,8 @@ public:
 
   /// Whether a store writes just what the last access before it loaded from shared memory.
   [[nodiscard]] bool copiesLastLoad(uint32_t store) const;
+  /// The constants that a register is tested for equality with, as by a `switch`.
+  [[nodiscard]] std::span<const uint64_t> casesOf(const kernel::Operand &operand) const;
 
 private:
   void findRoots();
@@ -91,6 +94,7 @@ private:
   std::map<uint32_t, Roots>
       storedRoots_; ///< By object: where the addresses stored in it may point.
   std::vector<std::vector<uint32_t>> loadsBehind_;
+  std::map<uint32_t, std::vector<uint64_t>> cases_;
   mutable std::vector<std::optional<Side>> sides_;
 };
 

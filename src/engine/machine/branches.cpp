@@ -113,7 +113,7 @@ void Machine::decideLanes(const Lanes &condition, std::vector<ThreadId> &taken,
          loop = program_.loops[loop].parent) {
       loops_[loop].choseData = true;
     }
-    // One value that is compared with the thread's index parts the block by itself.
+    chooseCase(thread, ownData);
     return chooser_.decide(value, wantedSide(thread, ownData), dataScale(ownData));
   };
 
@@ -129,6 +129,24 @@ void Machine::decideLanes(const Lanes &condition, std::vector<ThreadId> &taken,
   charge(group_.threads.size());
   for (const ThreadId thread : group_.threads) {
     (outcome(thread) ? taken : others).push_back(thread);
+  }
+}
+
+/// The first test of a `switch` fixes its value, so the case is chosen there.
+void Machine::chooseCase(ThreadId thread, bool ownData) {
+  const Operand &condition = program_.blocks[group_.block].condition;
+  const Instruction *test = graph_.source(condition);
+  if (setup_.policy < Policy::Mixed || test == nullptr || !kernel::isIntegerComparison(test->op) ||
+      graph_.definition(condition.index).block != group_.block) {
+    return;
+  }
+  const std::span<const uint64_t> cases = graph_.casesOf(test->operands[0]);
+  const uint64_t pick =
+      mix(ownData ? thread : setup_.dataScale, visits_[group_.block]) % (cases.size() + 1);
+  if (cases.size() > 1 && pick < cases.size()) {
+    const Value value = read(test->operands[0])[thread];
+    chooser_.decide(terms_.apply({Op::Eq, test->width}, value, {cases[pick]}), true,
+                    dataScale(ownData));
   }
 }
 

@@ -55,6 +55,7 @@ private:
   void branch(const kernel::Block &block);
   void decideLanes(const Lanes &condition, std::vector<ThreadId> &taken,
                    std::vector<ThreadId> &others);
+  void chooseCase(ThreadId thread, bool ownData);
   void noteDecision(const Value &condition);
   void noteControl(const Lanes &condition, bool anyTaken, bool anyOther);
   [[nodiscard]] bool wantedSide(ThreadId thread, bool ownData) const;

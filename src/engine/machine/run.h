@@ -43,8 +43,9 @@ struct Coverage {
 using ParameterSlot = std::pair<uint32_t, uint32_t>;
 
 struct RunSetup {
-  /// Small runs only test whether a fault needs large inputs. Solved ones reach for unseen code.
-  enum class Purpose : uint8_t { Generic, Small, Solved };
+  /// Small runs only test whether a fault needs large inputs, and trials whether it needs a guessed
+  /// shape. Solved ones reach for unseen code.
+  enum class Purpose : uint8_t { Generic, Small, Solved, Trial };
   launch::Scenario scenario;
   std::map<ParameterSlot, uint64_t> arguments; ///< For scalars that the launch does not list.
   Purpose purpose = Purpose::Generic;

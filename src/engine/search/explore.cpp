@@ -34,6 +34,30 @@ bool isRunnable(const Scenario &scenario) {
          scenario.cluster.volume() - 1 < kMostBlocksInCluster;
 }
 
+/// Common shapes of at least two warps, with more than one thread along each axis that is read.
+std::vector<Dim3> commonShapes(const kernel::Program &program) {
+  const auto sizes = [&](kernel::SpecialRegister axis, const std::vector<uint32_t> &ifRead) {
+    const bool isRead =
+        std::ranges::any_of(program.instructions, [&](const kernel::Instruction &instruction) {
+          return instruction.op == kernel::Op::Special &&
+                 instruction.detail == static_cast<uint64_t>(axis);
+        });
+    return isRead ? ifRead : std::vector<uint32_t>{1};
+  };
+  std::vector<Dim3> shapes;
+  for (const uint32_t z : sizes(kernel::SpecialRegister::ThreadZ, {2, 4})) {
+    for (const uint32_t y : sizes(kernel::SpecialRegister::ThreadY, {2, 4, 8, 16})) {
+      for (const uint32_t x : {4, 8, 16, 32, 64, 96, 128, 256, 512, 1024}) {
+        const uint64_t most = program.maxThreads != 0 ? program.maxThreads : kMostThreads;
+        if (x * y * z >= 2 * kWarpSize && x * y * z <= most) {
+          shapes.push_back({x, y, z});
+        }
+      }
+    }
+  }
+  return shapes;
+}
+
 /// Chooses the runs of one launch.
 class LaunchExplorer {
 public:
@@ -93,6 +117,39 @@ public:
       if (runner_.lastRunCoveredMore()) {
         explored_.push_back({setup, std::move(result)});
         reachFurther();
+      }
+    }
+  }
+
+  /// A fault under a guessed shape says little if the kernel is faultless under another.
+  void testOtherShapes() {
+    constexpr size_t kMostRepeats = 4;
+    std::vector<RunSetup> faulty;
+    for (const Outcome &outcome : outcomes_) {
+      if (outcome.setup.scenario.blockInferred && !outcome.trapped &&
+          faulty.size() < kMostRepeats &&
+          std::ranges::any_of(outcome.sightings, [](const Sighting &sighting) {
+            return !std::holds_alternative<WarpAccess>(sighting.event);
+          })) {
+        faulty.push_back(outcome.setup);
+        faulty.back().warpAccesses = false;
+      }
+    }
+    for (const Dim3 &shape :
+         faulty.empty() ? std::vector<Dim3>{} : commonShapes(runner_.program())) {
+      const size_t before = outcomes_.size();
+      const bool faultless = std::ranges::all_of(faulty, [&](RunSetup setup) {
+        setup.scenario.block = shape;
+        setup.purpose = Purpose::Trial;
+        const RunResult result = run(setup);
+        return result.end == RunResult::End::Finished && result.sightings.empty() &&
+               result.gaps.empty();
+      });
+      if (!faultless) {
+        outcomes_.resize(before);
+      }
+      if (faultless || !mayReach()) {
+        return;
       }
     }
   }
@@ -269,9 +326,10 @@ Exploration explore(const kernel::Program &program, const std::vector<Scenario> 
   }
   Exploration exploration;
   if (runner.hasWork()) {
-    for (const auto phase : {&LaunchExplorer::runFirstScenario, &LaunchExplorer::reachFurther,
-                             &LaunchExplorer::vary, &LaunchExplorer::reachFurther,
-                             &LaunchExplorer::tryRandomInputs, &LaunchExplorer::testSmallInputs}) {
+    for (const auto phase :
+         {&LaunchExplorer::runFirstScenario, &LaunchExplorer::reachFurther, &LaunchExplorer::vary,
+          &LaunchExplorer::reachFurther, &LaunchExplorer::tryRandomInputs,
+          &LaunchExplorer::testSmallInputs, &LaunchExplorer::testOtherShapes}) {
       for (LaunchExplorer &launch : launches) {
         (launch.*phase)();
       }

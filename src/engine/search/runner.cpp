@@ -23,7 +23,7 @@ void trace(const kernel::Program &program, const RunSetup &setup, Detail detail,
   };
   const Dim3 &block = setup.scenario.block;
   std::cerr << program.name << ": " << block.x << 'x' << block.y << 'x' << block.z << ' '
-            << name(setup.purpose, {"generic", "small", "solved"}) << ' '
+            << name(setup.purpose, {"generic", "small", "solved", "trial"}) << ' '
             << name(setup.policy, {"toward", "away", "alternate", "mixed", "untaken"}) << ' '
             << name(detail, {"addresses", "values", "everything"}) << ' '
             << name(result.end, {"finished", "trapped", "out of steps"}) << ", " << result.steps
@@ -85,7 +85,7 @@ RunResult Runner::run(const RunSetup &setup) {
       }
     }
     if (failed) {
-      gaps_.insert("the step budget ran out while following the values in shared memory");
+      result.gaps.insert("the step budget ran out while following the values in shared memory");
       break;
     }
     if (wanted == Detail::StoredValues && (found || detailed.steps <= kCheapRun)) {
@@ -99,6 +99,9 @@ RunResult Runner::run(const RunSetup &setup) {
 }
 
 void Runner::record(const RunSetup &setup, const RunResult &result) {
+  if (setup.purpose == RunSetup::Purpose::Trial) {
+    return;
+  }
   const bool trapped = result.end == End::Trapped;
   coveredMore_ = progress_.add(result.coverage);
   ranAny_ = true;

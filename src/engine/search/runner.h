@@ -16,6 +16,7 @@ public:
 
   [[nodiscard]] uint64_t steps() const { return steps_; }
   [[nodiscard]] bool lastRunCoveredMore() const { return coveredMore_; }
+  [[nodiscard]] const kernel::Program &program() const { return graph_.program; }
   Progress &progress() { return progress_; }
   /// Whether there is any shared memory, barrier or doubtful loop to run for.
   [[nodiscard]] bool hasWork() const;
