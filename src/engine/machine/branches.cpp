@@ -188,7 +188,9 @@ void Machine::noteControl(const Lanes &condition, bool anyTaken, bool anyOther) 
     return;
   }
   const uint32_t signature = terms_[condition[group_.threads.front()].term].signature;
-  if (std::ranges::any_of(group_.threads, [&](ThreadId thread) {
+  // A value that data decided through earlier branches has no signature.
+  if ((signature == 0 && condition[group_.threads.front()].term == 0 && (taint & kAssumed) != 0) ||
+      std::ranges::any_of(group_.threads, [&](ThreadId thread) {
         return terms_[condition[thread].term].signature != signature;
       })) {
     control.data = std::max(control.data, end);

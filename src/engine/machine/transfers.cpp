@@ -107,12 +107,14 @@ void Machine::loadLane(const Instruction &instruction, const Lanes &addresses, T
 
 Value Machine::loadShared(const Place &place, unsigned bytes, uint16_t unwritten) {
   charge(kAccessCost);
+  // That other data would have stored something else here makes even an old constant data.
+  const bool mightDiffer = (storesSkippedByData_ & graph_.rootsOfObject(place.object).shared) != 0;
   return place.storage->contents
       .load(terms_, place.offset, bytes, unwritten,
             [this](const Value &address, unsigned size) {
               return loadElsewhere(address, 0, size, 0);
             })
-      .tainted(place.taint & (kData | kAssumed));
+      .tainted((mightDiffer ? UINT16_MAX : place.taint) & (kData | kAssumed));
 }
 
 Value Machine::loadElsewhere(const Value &address, ThreadId thread, unsigned bytes,
@@ -213,7 +215,9 @@ void Machine::storeElsewhere(const Value &address, ThreadId thread, unsigned byt
   const Instruction &instruction = program_.instructions[current_];
   use(value, instruction.site);
   use(address, instruction.site);
-  if (spaceOf(value) == Space::Shared && instruction.has(kernel::kPointer)) {
+  // A pointer that was found in memory may well point to shared memory.
+  if (spaceOf(value) == Space::Shared && instruction.has(kernel::kPointer) &&
+      !terms_.isData(address) && terms_.fold(address).bits != 0) {
     report({.event = PointerEscape{current_, describe(thread), value.object - 1U},
             .key = current_,
             .instruction = current_,

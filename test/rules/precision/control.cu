@@ -1,0 +1,51 @@
+// No launch is in sight, and the flat index is right only for some shapes.
+__global__ void flatIndex(int *out) {
+  __shared__ int cells[512];
+  const int flat = threadIdx.y * 8 + threadIdx.x;
+  cells[flat] = out[threadIdx.y * blockDim.x + threadIdx.x];
+  __syncthreads();
+  out[flat] = cells[flat ^ 1];
+}
+
+// This one races under every shape.
+__global__ void flatIndexNoBarrier(int *out) {
+  __shared__ int cells[1024];
+  const int flat = threadIdx.y * blockDim.x + threadIdx.x;
+  cells[flat] = out[flat];
+  out[flat] = cells[flat ^ 32]; // expect: shared-race
+}
+
+// The exit test does not move in each trip, so the loop has no bound in sight.
+__global__ void persistent(float *out) {
+  __shared__ float tile[256];
+  for (unsigned position = blockIdx.x; position / 4096 * 4 < 4000; ++position) {
+    tile[threadIdx.x] = out[position + threadIdx.x];
+    __syncthreads();
+    out[position + threadIdx.x] = tile[255 - threadIdx.x];
+    __syncthreads();
+  }
+}
+
+// Only the last threads of the last block take the second side.
+__global__ void padTail(const float *in, float *out, int n) {
+  __shared__ float tile[64];
+  const int i = blockIdx.x * 64 + threadIdx.x;
+  if (i < n) tile[threadIdx.x] = in[i];
+  else tile[threadIdx.x ^ 32] = 0; // expect: shared-race
+  __syncthreads();
+  out[i] = tile[threadIdx.x];
+}
+
+// The race has nothing to do with the barrier that some threads skip.
+__global__ void twoFaults(int *out) {
+  __shared__ int cells[64];
+  cells[threadIdx.x] = threadIdx.x;
+  out[threadIdx.x] = cells[threadIdx.x ^ 32]; // expect: shared-race
+  if (threadIdx.x < 32) __syncthreads();      // expect: divergent-barrier
+}
+
+void launch(float *floats, int *ints, int n) {
+  persistent<<<1, 256>>>(floats);
+  padTail<<<(n + 63) / 64, 64>>>(floats, floats, n);
+  twoFaults<<<1, 64>>>(ints);
+}
