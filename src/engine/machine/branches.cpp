@@ -34,6 +34,22 @@ bool elects(const Graph &graph, const kernel::Operand &condition, bool outcome) 
   }
 }
 
+/// Whether a condition orders two values of one shared array, as a sort does.
+bool ranksSharedValues(const Graph &graph, const kernel::Operand &condition, unsigned depth = 3) {
+  const kernel::Instruction *test = graph.source(condition);
+  if (test == nullptr || depth == 0 || !isPure(test->op) || test->operands.empty()) {
+    return false;
+  }
+  if (test->op >= Op::ULt && test->op <= Op::SLe) {
+    const kernel::Instruction *a = graph.source(test->operands[0]);
+    const kernel::Instruction *b = graph.source(test->operands[1]);
+    return a != nullptr && b != nullptr && (graph.reads(*a).shared & graph.reads(*b).shared) != 0;
+  }
+  return std::ranges::any_of(test->operands, [&](const kernel::Operand &part) {
+    return ranksSharedValues(graph, part, depth - 1);
+  });
+}
+
 } // namespace
 
 void Machine::leaveBlock() {
@@ -114,7 +130,10 @@ void Machine::decideLanes(const Lanes &condition, std::vector<ThreadId> &taken,
       loops_[loop].choseData = true;
     }
     chooseCase(thread, ownData);
-    return chooser_.decide(value, wantedSide(thread, ownData), dataScale(ownData));
+    const bool wanted = wantedSide(thread, ownData);
+    return ownData && ranksSharedValues(graph_, program_.blocks[group_.block].condition)
+               ? chooser_.rank(value, wanted)
+               : chooser_.decide(value, wanted, dataScale(ownData));
   };
 
   const ThreadId lead = group_.threads.front();

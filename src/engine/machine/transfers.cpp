@@ -78,10 +78,11 @@ void Machine::loadLane(const Instruction &instruction, const Lanes &addresses, T
   const Value &address = addresses[thread];
   const unsigned bytes = bytesOf(instruction);
   const bool shared = spaceOf(address) == Space::Shared;
-  std::optional<Place> place;
+  std::optional<Place> place =
+      shared ? locate(instruction, addresses, thread, bytes * values.size()) : std::nullopt;
   uint16_t unwritten = 0;
   charge(kAccessCost);
-  if (shared && (place = locate(instruction, addresses, thread, bytes * values.size()))) {
+  if (place) {
     const unsigned flags =
         recordFlags(instruction) | (shapes_.isPoll[current_] ? Record::kPoll : 0);
     unwritten = readShared(recordFor(thread, *place, flags), *place, bytes * values.size());

@@ -42,7 +42,8 @@ void Chooser::open(const Value &value, uint64_t scale) {
     const Term &term = terms_[leaf.term];
     // Floats are distinct, since code that ranks them often relies on that.
     const double fraction = static_cast<double>(term.key >> 44U) / (1U << 20U);
-    terms_.tryValue(leaf.term, leaf.isFloat ? fromDouble(0.5 + fraction, term.width) : scale);
+    const uint64_t integer = scatters_ ? term.key >> 50U : scale;
+    terms_.tryValue(leaf.term, leaf.isFloat ? fromDouble(0.5 + fraction, term.width) : integer);
   }
 }
 
@@ -151,6 +152,14 @@ bool Chooser::decide(const Value &condition, bool wanted, uint64_t scale) {
     keep();
   }
   return settle(condition, scale) != 0;
+}
+
+bool Chooser::rank(const Value &condition, bool wanted) {
+  constexpr uint64_t kTypicalGap = 4001;
+  scatters_ = true;
+  const bool outcome = decide(condition, wanted, kTypicalGap);
+  scatters_ = false;
+  return outcome;
 }
 
 uint64_t Chooser::settle(const Value &value, uint64_t scale) {

@@ -15,6 +15,8 @@ public:
   /// The condition's outcome: `wanted`, if its open leaves can bring that about. Integers come out
   /// at about `scale`, or that far from what they are compared with.
   bool decide(const Value &condition, bool wanted, uint64_t scale);
+  /// The same for keys that are being ranked: they get scattered values, with few ties.
+  bool rank(const Value &condition, bool wanted);
   /// The value's number, with ordinary values for its open leaves.
   uint64_t settle(const Value &value, uint64_t scale);
 
@@ -38,6 +40,7 @@ private:
   [[nodiscard]] std::vector<uint64_t> candidates(const OpenLeaf &leaf, uint64_t scale) const;
 
   Terms &terms_;
+  bool scatters_ = false;
   std::vector<OpenLeaf> leaves_;
   std::vector<uint32_t> comparisons_;
   std::vector<uint64_t> constants_;

@@ -87,3 +87,22 @@ void launch(int *ints, float *floats, unsigned char *bytes, Node **tails, int a,
   byDirection<<<1, 64>>>(bytes, ints);
   exchange<<<1, 64>>>(ints, a);
 }
+
+// The last step of the sort still swaps keys that other threads go on to read.
+__global__ void mergeKeys(unsigned *keys) {
+  __shared__ unsigned cells[256];
+  cells[threadIdx.x] = keys[threadIdx.x];
+  cells[threadIdx.x + 128] = keys[threadIdx.x + 128];
+  for (unsigned stride = 128; stride > 0; stride /= 2) {
+    __syncthreads();
+    const unsigned at = 2 * threadIdx.x - (threadIdx.x & (stride - 1));
+    if (cells[at] > cells[at + stride]) {
+      const unsigned larger = cells[at];
+      cells[at] = cells[at + stride];
+      cells[at + stride] = larger;
+    }
+  }
+  keys[threadIdx.x] = cells[threadIdx.x + 128]; // expect: shared-race
+}
+
+void launchMerge(unsigned *keys) { mergeKeys<<<1, 128>>>(keys); }
