@@ -109,8 +109,11 @@ uint64_t Machine::chooseIndex(const Instruction &instruction, const Lanes &addre
   if (terms_[address.term].bounded && thread == group_.threads.back()) {
     chooser_.misplace(address, inside);
   }
-  const uint64_t own = thread % 16 < 2 ? 0 : mix(0, thread) % 1024;
-  return chooser_.place(address, isOwnData(addresses) ? own : dataScale(false), inside);
+  // With no bound in the source, a large index might land in the next part of a carved buffer.
+  const uint64_t spread = terms_[address.term].bounded ? 1024 : 4;
+  const uint64_t own = thread % 16 < 2 ? 0 : mix(0, thread) % spread;
+  const bool sharedByAll = !isOwnData(addresses) && !isWarpData(addresses);
+  return chooser_.place(address, sharedByAll ? dataScale(false) : own, inside);
 }
 
 std::optional<Place> Machine::locate(const Instruction &instruction, const Lanes &addresses,

@@ -13,6 +13,12 @@ namespace {
 constexpr uint32_t kDataTrips = 3;
 constexpr size_t kMostDecisions = 512;
 
+bool comparesWithinArray(const Graph &graph, const kernel::Instruction &test) {
+  const kernel::Instruction *a = graph.source(test.operands[0]);
+  const kernel::Instruction *b = graph.source(test.operands[1]);
+  return a != nullptr && b != nullptr && (graph.reads(*a).shared & graph.reads(*b).shared) != 0;
+}
+
 /// Whether a condition is an equality of two run-time values when it is `outcome`.
 bool elects(const Graph &graph, const kernel::Operand &condition, bool outcome) {
   const kernel::Instruction *test = graph.source(condition);
@@ -26,7 +32,8 @@ bool elects(const Graph &graph, const kernel::Operand &condition, bool outcome) 
   case Op::Eq:
   case Op::FEq:
   case Op::Ne:
-    return outcome == (test->op != Op::Ne) &&
+    // Neighbours in one array differ where a run of equal keys begins, and that has one owner.
+    return (outcome == (test->op != Op::Ne) || comparesWithinArray(graph, *test)) &&
            std::ranges::count(operands, kernel::Operand::Kind::Constant, &kernel::Operand::kind) ==
                0;
   default:
@@ -41,9 +48,7 @@ bool ranksSharedValues(const Graph &graph, const kernel::Operand &condition, uns
     return false;
   }
   if (test->op >= Op::ULt && test->op <= Op::SLe) {
-    const kernel::Instruction *a = graph.source(test->operands[0]);
-    const kernel::Instruction *b = graph.source(test->operands[1]);
-    return a != nullptr && b != nullptr && (graph.reads(*a).shared & graph.reads(*b).shared) != 0;
+    return comparesWithinArray(graph, *test);
   }
   return std::ranges::any_of(test->operands, [&](const kernel::Operand &part) {
     return ranksSharedValues(graph, part, depth - 1);
@@ -113,6 +118,9 @@ void Machine::decideLanes(const Lanes &condition, std::vector<ThreadId> &taken,
                           std::vector<ThreadId> &others) {
   const uint32_t site = program_.blocks[group_.block].exitSite;
   const bool ownData = isOwnData(condition);
+  constexpr uint64_t kWarpDataScale = kWarpSize + 8;
+  const uint64_t scale =
+      std::min(dataScale(ownData), isWarpData(condition) ? kWarpDataScale : UINT64_MAX);
   const auto outcome = [&](ThreadId thread) {
     const Value &value = condition[thread];
     if (value.term == 0) {
@@ -133,7 +141,7 @@ void Machine::decideLanes(const Lanes &condition, std::vector<ThreadId> &taken,
     const bool wanted = wantedSide(thread, ownData);
     return ownData && ranksSharedValues(graph_, program_.blocks[group_.block].condition)
                ? chooser_.rank(value, wanted)
-               : chooser_.decide(value, wanted, dataScale(ownData));
+               : chooser_.decide(value, wanted, scale);
   };
 
   const ThreadId lead = group_.threads.front();
@@ -228,6 +236,13 @@ bool Machine::isOwnData(const Lanes &lanes) const {
   const Threads threads = group_.threads;
   return !lanes.uniform() && threads.size() > 1 &&
          terms_[lanes[threads[0]].term].signature != terms_[lanes[threads[1]].term].signature;
+}
+
+/// Whether the unknown differs between the ends of the group, as a row's length does by warp.
+bool Machine::isWarpData(const Lanes &lanes) const {
+  const Threads threads = group_.threads;
+  return terms_[lanes[threads.front()].term].signature !=
+         terms_[lanes[threads.back()].term].signature;
 }
 
 uint64_t Machine::dataScale(bool ownData) const {

@@ -90,7 +90,9 @@ std::optional<ThreadId> Machine::findStuckThread(uint32_t loop) const {
     return std::ranges::count(shape.additivePhis, reg) != 0;
   };
   const bool counts = shape.progresses && std::ranges::any_of(shape.exitPhis, isAdditive);
-  if (shape.watchesState || counts || approximate_ || loops_[loop].trips < 2 ||
+  // A search that stops moving on made-up data may end on all real data, if that is sorted, say.
+  const bool searches = loops_[loop].choseData && shape.progresses;
+  if (shape.watchesState || counts || searches || approximate_ || loops_[loop].trips < 2 ||
       !std::ranges::all_of(shape.exitPhis, isComputed)) {
     return std::nullopt;
   }

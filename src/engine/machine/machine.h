@@ -61,6 +61,7 @@ private:
   [[nodiscard]] bool wantedSide(ThreadId thread, bool ownData) const;
   [[nodiscard]] bool wantedTruth(Policy policy, bool toward, ThreadId thread, bool ownData) const;
   [[nodiscard]] bool isOwnData(const Lanes &lanes) const;
+  [[nodiscard]] bool isWarpData(const Lanes &lanes) const;
   [[nodiscard]] uint64_t dataScale(bool ownData) const;
   bool decideTruth(const Lanes &predicate, ThreadId thread);
   void jump(uint32_t target);

@@ -85,6 +85,9 @@ void Machine::writeShared(const Record &record, const Place &place, uint64_t byt
                           const std::function<void(Contents &)> &change) {
   Storage &storage = *place.storage;
   storage.lastWriteStep = step_;
+  if (record.has(Record::kAssumedAddress)) {
+    storesSkippedByInputs_ |= graph_.rootsOfObject(place.object).shared;
+  }
   storage.mayBeWritten |= isPlainWrite(record) && record.has(Record::kDataIndexed);
   inspectCells(record, place, bytes);
   conflicts_.clear();
@@ -196,7 +199,8 @@ bool Machine::isExcused(const Shadow::Conflict &conflict, const Record &later,
   };
   const bool handsOverFlag = (earlier.has(Record::kPoll) && isFlagWrite(later)) ||
                              (later.has(Record::kPoll) && isFlagWrite(earlier));
-  if (earlier.step <= unorderedUntil_ || handsOverFlag || both(earlier, later, Record::kElected) ||
+  if (earlier.step <= unorderedUntil_ || handsOverFlag ||
+      (both(earlier, later, Record::kElected) && (!updates || later.has(Record::kDataIndexed))) ||
       both(earlier, later, Record::kCollective) || isLibraryScratch(place.object)) {
     return true;
   }

@@ -111,10 +111,12 @@ Value Machine::loadShared(const Place &place, unsigned bytes, uint16_t unwritten
   // That other data would have stored something else here makes even an old constant data.
   const bool mightDiffer = (storesSkippedByData_ & graph_.rootsOfObject(place.object).shared) != 0;
   return place.storage->contents
-      .load(terms_, place.offset, bytes, unwritten,
-            [this](const Value &address, unsigned size) {
-              return loadElsewhere(address, 0, size, 0);
-            })
+      .load(
+          terms_, place.offset, bytes,
+          [this, unwritten](unsigned width) { return terms_.freshLeaf(width, unwritten); },
+          [this](const Value &address, unsigned size) {
+            return loadElsewhere(address, 0, size, 0);
+          })
       .tainted((mightDiffer ? UINT16_MAX : place.taint) & (kData | kAssumed));
 }
 
@@ -133,8 +135,11 @@ Value Machine::loadElsewhere(const Value &address, ThreadId thread, unsigned byt
       const auto dereference = [&](const Value &source, unsigned size) {
         return loadElsewhere(source, thread, size, flags);
       };
+      // A cell that only skipped trips would have written must not set the threads apart.
+      const uint64_t key = mix(address.object, *offset);
+      const auto invent = [this, key](unsigned width) { return terms_.dataLeaf(key, width); };
       return localOf(address, thread)
-          .load(terms_, *offset, bytes, 0, dereference)
+          .load(terms_, *offset, bytes, invent, dereference)
           .tainted(address.taint);
     }
     if (*offset + bytes <= object->contents.size()) {

@@ -34,7 +34,7 @@ Value extract(Terms &terms, const Contents::Cell &cell, unsigned bytes) {
 
 } // namespace
 
-Value Contents::load(Terms &terms, uint64_t offset, unsigned bytes, uint16_t unwritten,
+Value Contents::load(Terms &terms, uint64_t offset, unsigned bytes, const Invent &invent,
                      const Dereference &dereference) {
   const std::span<Cell> cells = cells_.cover(offset, bytes);
   const unsigned granule = cells_.granule();
@@ -43,8 +43,7 @@ Value Contents::load(Terms &terms, uint64_t offset, unsigned bytes, uint16_t unw
     const size_t count = runLength(cells.subspan(index), granule);
     const auto partBytes = static_cast<unsigned>(count * granule);
     if (cells[index].kind == Kind::Unknown) {
-      const Cell fresh{terms.freshLeaf(widthOf(partBytes), unwritten), 0,
-                       static_cast<uint8_t>(partBytes), Kind::Value};
+      const Cell fresh{invent(widthOf(partBytes)), 0, static_cast<uint8_t>(partBytes), Kind::Value};
       for (size_t part = 0; part < count; ++part) {
         cells[index + part] = fresh.at(part * granule);
       }

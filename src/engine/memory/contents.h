@@ -23,8 +23,10 @@ public:
   };
   using Dereference = std::function<Value(const Value &address, unsigned bytes)>;
 
-  /// An unknown cell gets a fresh value, marked with `unwritten`, and keeps it.
-  Value load(Terms &terms, uint64_t offset, unsigned bytes, uint16_t unwritten,
+  using Invent = std::function<Value(unsigned width)>;
+
+  /// An unknown cell gets an invented value, and keeps it.
+  Value load(Terms &terms, uint64_t offset, unsigned bytes, const Invent &invent,
              const Dereference &dereference);
   void store(uint64_t offset, unsigned bytes, const Value &value);
   void refer(uint64_t offset, uint64_t bytes, const Value &address);

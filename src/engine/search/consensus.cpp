@@ -19,6 +19,11 @@ bool dependsOnSizes(const Sighting &sighting) {
   return isA<OutOfBounds, UninitializedRead, Misaligned, StuckLoop, ExternAlias>(sighting);
 }
 
+/// With neither the shape nor the arguments known, nothing says that the two fit together.
+bool needsFittingArguments(const Sighting &sighting) {
+  return sighting.assumedAddress || (sighting.assumedControl && isA<UninitializedRead>(sighting));
+}
+
 bool shows(const Outcome &run, const Sighting &sighting) {
   return std::ranges::count(run.sightings, sighting.key, &Sighting::key) != 0;
 }
@@ -85,6 +90,9 @@ bool stands(const Runs &runs, const Outcome &run, const Sighting &sighting) {
   const launch::Scenario &scenario = run.setup.scenario;
   const Purpose purpose = run.setup.purpose;
   const bool assumed = sighting.assumedControl || sighting.assumedAddress;
+  if (scenario.blockInferred && needsFittingArguments(sighting)) {
+    return false;
+  }
   if (dependsOnSizes(sighting)) {
     if (sighting.needsData && !scenario.blockAssumed) {
       return true;
@@ -104,6 +112,16 @@ bool stands(const Runs &runs, const Outcome &run, const Sighting &sighting) {
 bool needsSmallRun(const Sighting &sighting) {
   return dependsOnSizes(sighting) && !sighting.needsData &&
          (sighting.assumedControl || sighting.assumedAddress);
+}
+
+bool speaksAgainstShape(const Sighting &sighting) {
+  const auto *race = std::get_if<Race>(&sighting.event);
+  return !isA<WarpAccess>(sighting) && !needsFittingArguments(sighting) &&
+         (race == nullptr || !race->sameWarp);
+}
+
+bool showsMisfit(const Sighting &sighting) {
+  return speaksAgainstShape(sighting) && !isA<Race>(sighting);
 }
 
 std::vector<Observation> agreeOn(const std::vector<Outcome> &all) {

@@ -16,6 +16,11 @@ struct Outcome {
 /// Whether a sighting counts only if a run with small inputs shows it too.
 bool needsSmallRun(const Sighting &sighting);
 
+/// Whether a sighting suggests that a guessed block shape is wrong. Reliance on lockstep does not.
+bool speaksAgainstShape(const Sighting &sighting);
+/// Whether it suggests that the shape does not even fit the arrays and the barriers.
+bool showsMisfit(const Sighting &sighting);
+
 /// The sightings of one launch's runs that the code fixes, or that the plausible runs agree on.
 std::vector<Observation> agreeOn(const std::vector<Outcome> &runs);
 

@@ -2,6 +2,8 @@
 
 #include "engine/search/reach.h"
 #include "engine/search/runner.h"
+#include "engine/search/shapes.h"
+#include "smemlint/support/block_text.h"
 
 #include <algorithm>
 #include <deque>
@@ -26,36 +28,11 @@ constexpr unsigned kMostSolvedRuns = 12;
 constexpr unsigned kMostAttempts = 4;
 constexpr unsigned kMostRandomRuns = 8;
 constexpr unsigned kMostUntakenRuns = 3;
-constexpr uint64_t kMostThreads = 1024;
 constexpr uint64_t kMostBlocksInCluster = 16;
 
 bool isRunnable(const Scenario &scenario) {
   return scenario.block.volume() - 1 < kMostThreads &&
          scenario.cluster.volume() - 1 < kMostBlocksInCluster;
-}
-
-/// Common shapes of at least two warps, with more than one thread along each axis that is read.
-std::vector<Dim3> commonShapes(const kernel::Program &program) {
-  const auto sizes = [&](kernel::SpecialRegister axis, const std::vector<uint32_t> &ifRead) {
-    const bool isRead =
-        std::ranges::any_of(program.instructions, [&](const kernel::Instruction &instruction) {
-          return instruction.op == kernel::Op::Special &&
-                 instruction.detail == static_cast<uint64_t>(axis);
-        });
-    return isRead ? ifRead : std::vector<uint32_t>{1};
-  };
-  std::vector<Dim3> shapes;
-  for (const uint32_t z : sizes(kernel::SpecialRegister::ThreadZ, {2, 4})) {
-    for (const uint32_t y : sizes(kernel::SpecialRegister::ThreadY, {2, 4, 8, 16})) {
-      for (const uint32_t x : {4, 8, 16, 32, 64, 96, 128, 256, 512, 1024}) {
-        const uint64_t most = program.maxThreads != 0 ? program.maxThreads : kMostThreads;
-        if (x * y * z >= 2 * kWarpSize && x * y * z <= most) {
-          shapes.push_back({x, y, z});
-        }
-      }
-    }
-  }
-  return shapes;
 }
 
 /// Chooses the runs of one launch.
@@ -121,34 +98,40 @@ public:
     }
   }
 
-  /// A fault under a guessed shape says little if the kernel is faultless under another.
+  /// A fault under a guessed shape says little if the kernel is sound under another: that one is
+  /// then the better guess.
   void testOtherShapes() {
     constexpr size_t kMostRepeats = 4;
     std::vector<RunSetup> faulty;
     for (const Outcome &outcome : outcomes_) {
       if (outcome.setup.scenario.blockInferred && !outcome.trapped &&
           faulty.size() < kMostRepeats &&
-          std::ranges::any_of(outcome.sightings, [](const Sighting &sighting) {
-            return !std::holds_alternative<WarpAccess>(sighting.event);
-          })) {
+          std::ranges::any_of(outcome.sightings, speaksAgainstShape)) {
         faulty.push_back(outcome.setup);
-        faulty.back().warpAccesses = false;
       }
     }
     for (const Dim3 &shape :
          faulty.empty() ? std::vector<Dim3>{} : commonShapes(runner_.program())) {
-      const size_t before = outcomes_.size();
-      const bool faultless = std::ranges::all_of(faulty, [&](RunSetup setup) {
+      const auto before = static_cast<ptrdiff_t>(outcomes_.size());
+      bool sound = true;
+      const bool fits = std::ranges::all_of(faulty, [&](RunSetup setup) {
         setup.scenario.block = shape;
+        setup.scenario.assumption = describeBlock(shape);
         setup.purpose = Purpose::Trial;
         const RunResult result = run(setup);
-        return result.end == RunResult::End::Finished && result.sightings.empty() &&
-               result.gaps.empty();
+        sound &= std::ranges::none_of(result.sightings, speaksAgainstShape);
+        return result.end == RunResult::End::Finished && result.gaps.empty() &&
+               std::ranges::none_of(result.sightings, showsMisfit);
       });
-      if (!faultless) {
+      if (fits && sound) {
+        outcomes_.erase(outcomes_.begin(), outcomes_.begin() + before);
+        return;
+      }
+      // A shape that merely fits the arrays has its say on the faults, like any other guess.
+      if (!fits) {
         outcomes_.resize(before);
       }
-      if (faultless || !mayReach()) {
+      if (!mayReach()) {
         return;
       }
     }

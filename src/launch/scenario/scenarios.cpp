@@ -3,6 +3,7 @@
 #include "launch/scenario/expressions.h"
 #include "launch/scenario/guard_solver.h"
 #include "launch/scenario/value_search.h"
+#include "smemlint/support/block_text.h"
 
 #include <algorithm>
 #include <set>
@@ -66,13 +67,6 @@ Dim3 shapeOf(const std::array<ExprId, 3> &extents, const std::vector<int64_t> &r
     return static_cast<uint32_t>(std::clamp<int64_t>(extent, 1, INT32_MAX));
   };
   return {at(0), at(1), at(2)};
-}
-
-std::string describeBlock(Dim3 block) {
-  std::string text = "a block of " + std::to_string(block.x);
-  text += block.y > 1 || block.z > 1 ? "x" + std::to_string(block.y) : "";
-  text += block.z > 1 ? "x" + std::to_string(block.z) : "";
-  return text + " threads";
 }
 
 /// Names the values that matter most: those of the block and the bytes, or else of the arguments.

@@ -49,3 +49,19 @@ void launch(float *floats, int *ints, int n) {
   padTail<<<(n + 63) / 64, 64>>>(floats, floats, n);
   twoFaults<<<1, 64>>>(ints);
 }
+
+// Every lane ends with the same maximum, also when trips of the long loop are skipped.
+__global__ void __launch_bounds__(64) bestScore(const float *in, float *out) {
+  __shared__ float keys[64], best[2];
+  keys[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  float scores[128];
+  for (int j = 0; j < 128; ++j) {
+    scores[j] = keys[(threadIdx.x + j) % 64];
+    for (int distance = 16; distance > 0; distance /= 2)
+      scores[j] += __shfl_xor_sync(~0u, scores[j], distance);
+  }
+  best[threadIdx.x / 32] = fmaxf(scores[50], scores[127]);
+  __syncthreads();
+  out[threadIdx.x] = best[0] + best[1];
+}

@@ -1,0 +1,62 @@
+// Kernels that rely on facts about their input which the source does not state.
+
+// Each run of sorted keys has one first element.
+__global__ void runLengths(const int *keys, int *out) {
+  __shared__ int sorted[65], starts[16];
+  sorted[threadIdx.x + 1] = keys[threadIdx.x] & 15;
+  if (threadIdx.x == 0) sorted[0] = 16;
+  if (threadIdx.x < 16) starts[threadIdx.x] = 0;
+  __syncthreads();
+  if (sorted[threadIdx.x + 1] != sorted[threadIdx.x]) starts[sorted[threadIdx.x + 1]] += threadIdx.x;
+  __syncthreads();
+  out[threadIdx.x] = starts[threadIdx.x % 16];
+}
+
+// But many threads may see the start of a run.
+__global__ void countRuns(const int *keys, int *out) {
+  __shared__ int sorted[65], runs;
+  sorted[threadIdx.x + 1] = keys[threadIdx.x];
+  if (threadIdx.x == 0) sorted[0] = runs = 0;
+  __syncthreads();
+  if (sorted[threadIdx.x + 1] != sorted[threadIdx.x]) ++runs; // expect: missing-atomic
+  __syncthreads();
+  out[threadIdx.x] = runs;
+}
+
+// The bins and the staged indexes share one buffer, and an index stays within the bins.
+__global__ void binRows(const int *rows, int *out) {
+  __shared__ int buffer[1024];
+  int *bins = buffer, *staged = buffer + 256;
+  bins[threadIdx.x] = 0;
+  for (int i = threadIdx.x; i < 768; i += 256) staged[i] = rows[i];
+  __syncthreads();
+  for (int i = threadIdx.x / 32; i < 768; i += 8) atomicAdd(&bins[staged[i] * 32 + threadIdx.x % 32], 1);
+  __syncthreads();
+  out[threadIdx.x] = bins[threadIdx.x];
+}
+
+// The pitch is the block's width, which no launch in sight tells.
+__global__ void smoothRows(float *image, int pitch) {
+  extern __shared__ float rows[];
+  rows[threadIdx.y * pitch + threadIdx.x] = image[threadIdx.y * pitch + threadIdx.x];
+  __syncthreads();
+  image[threadIdx.y * pitch + threadIdx.x] = rows[threadIdx.y * pitch + pitch - 1 - threadIdx.x];
+}
+
+// The search ends because the keys are sorted and hold the value.
+__global__ void locate(const int *keys, const int *wanted, int *out) {
+  __shared__ int sorted[64];
+  sorted[threadIdx.x] = keys[threadIdx.x];
+  __syncthreads();
+  int at = 32;
+  for (int step = 16; sorted[at] != wanted[threadIdx.x]; step /= 2)
+    at += sorted[at] < wanted[threadIdx.x] ? step : -step;
+  out[threadIdx.x] = at;
+}
+
+void launch(int *ints) {
+  runLengths<<<1, 64>>>(ints, ints);
+  countRuns<<<1, 64>>>(ints, ints);
+  binRows<<<1, 256>>>(ints, ints);
+  locate<<<1, 64>>>(ints, ints, ints);
+}
