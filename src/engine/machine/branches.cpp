@@ -208,6 +208,11 @@ void Machine::noteControl(const Lanes &condition, bool anyTaken, bool anyOther) 
     return;
   }
   control.assumed = std::max(control.assumed, end);
+  const uint32_t loop = program_.blocks[index].loop;
+  const bool endsLoop = loop != kNone && !graph_.inLoop(end, loop);
+  if (endsLoop) {
+    loops_[loop].boundAssumed = true;
+  }
   const uint64_t skipped = (anyTaken ? graph_.side(index, false).sharedWrites : 0) |
                            (anyOther ? graph_.side(index, true).sharedWrites : 0);
   ((taint & kData) != 0 ? storesSkippedByData_ : storesSkippedByInputs_) |= skipped;
@@ -221,11 +226,11 @@ void Machine::noteControl(const Lanes &condition, bool anyTaken, bool anyOther) 
         return terms_[condition[thread].term].signature != signature;
       })) {
     control.data = std::max(control.data, end);
+    joinedOnData_ = true;
     if (end != kNone) {
       joinsData_[end] = true;
     }
-    const uint32_t loop = program_.blocks[index].loop;
-    if (loop != kNone && !graph_.inLoop(end, loop)) {
+    if (endsLoop) {
       joinsData_[program_.loops[loop].header] = true;
     }
   }

@@ -19,6 +19,8 @@ constexpr size_t kLongestHistory = 16;
 constexpr uint32_t kMostDataTrips = 40;
 constexpr uint32_t kMostBlindTrips = 5000;
 constexpr uint32_t kFewestTrips = 3;
+/// A stride that doubles this often has left shared memory: the assumed bound cannot be right.
+constexpr uint32_t kMostDoublings = 20;
 constexpr uint64_t kMostLoopCost = 4'000'000;
 
 } // namespace
@@ -45,7 +47,6 @@ void Machine::watchBound(const Instruction &instruction, uint32_t loop) {
     }
     const auto trips = static_cast<uint64_t>(std::abs(gap) / (std::abs(before) - std::abs(gap)));
     state.remaining = std::min(state.remaining.value_or(trips), trips);
-    state.boundAssumed |= ((a[thread].taint | b[thread].taint) & (kAssumed | kData)) != 0;
   }
 }
 
@@ -69,6 +70,10 @@ void Machine::repeatLoop(uint32_t loop) {
     stop(RunResult::End::Finished);
     return;
   }
+  if (state.trips == kMostDoublings && state.boundAssumed && doublesSomething(loop)) {
+    approximate_ = true;
+    unorderedUntil_ = UINT32_MAX;
+  }
   state.bounded = state.remaining.has_value();
   if (const uint64_t trips = tripsToSkip(loop); trips != 0) {
     skipTrips(loop, trips);
@@ -78,6 +83,16 @@ void Machine::repeatLoop(uint32_t loop) {
   state.remaining.reset();
   state.tripStep = step_ + 1;
   state.tripCost = result_.steps;
+}
+
+bool Machine::doublesSomething(uint32_t loop) const {
+  const ThreadId lead = group_.threads.front();
+  return std::ranges::any_of(slice_.blocks[program_.loops[loop].header].phis,
+                             [&](const kernel::Phi *phi) {
+                               const Value now = terms_.fold(registers_.read(phi->result)[lead]);
+                               return now.term == 0 && now.bits != 0 &&
+                                      terms_.fold(incoming(*phi)[lead]).bits == 2 * now.bits;
+                             });
 }
 
 std::optional<ThreadId> Machine::findStuckThread(uint32_t loop) const {

@@ -72,6 +72,7 @@ private:
   void enterLoop(uint32_t loop);
   void repeatLoop(uint32_t loop);
   [[nodiscard]] std::optional<ThreadId> findStuckThread(uint32_t loop) const;
+  [[nodiscard]] bool doublesSomething(uint32_t loop) const;
   uint64_t tripsToSkip(uint32_t loop);
   void skipTrips(uint32_t loop, uint64_t trips);
   [[nodiscard]] std::optional<bool> forcedExit() const;
@@ -219,6 +220,7 @@ private:
   std::vector<uint32_t> visits_; ///< By block.
   /// By block: whether its phis tell apart threads that their own data sent different ways.
   std::vector<bool> joinsData_;
+  bool joinedOnData_ = false;
   std::vector<LoopState> loops_;
   std::unordered_map<uint32_t, std::vector<std::pair<uint32_t, int64_t>>> boundGaps_;
   std::vector<Value> scratch_;

@@ -61,10 +61,12 @@ Record Machine::recordFor(ThreadId thread, const Place &place, unsigned flags,
            (control.data != 0 ? Record::kDataControl : 0) |
            (control.elected != 0 ? Record::kElected : 0) |
            (threads_[thread].collectiveStep != 0 && inCollective() ? Record::kCollective : 0);
+  // An index that branches on data have shaped is the thread's own, whatever else is in it.
+  const uint32_t signature = (place.taint & kAssumed) != 0 && joinedOnData_ ? 0 : place.signature;
   return {current_,
           order_.clocks.now(thread).clock,
           step_,
-          (flags & Record::kAsync) != 0 ? operation : place.signature,
+          (flags & Record::kAsync) != 0 ? operation : signature,
           thread,
           place.object,
           static_cast<uint16_t>(flags)};

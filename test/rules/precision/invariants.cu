@@ -60,3 +60,33 @@ void launch(int *ints) {
   binRows<<<1, 256>>>(ints, ints);
   locate<<<1, 64>>>(ints, ints, ints);
 }
+
+// `levels` is the logarithm of the size, so the stride never overflows.
+__global__ void sweepUp(int *out, int levels) {
+  __shared__ int tree[128];
+  tree[threadIdx.x] = tree[threadIdx.x + 64] = out[threadIdx.x];
+  unsigned stride = 1;
+  for (int level = 0; level < levels; ++level, stride *= 2) {
+    __syncthreads();
+    const unsigned at = (threadIdx.x + 1) * 2 * stride;
+    if (at <= 128 && threadIdx.x < 64) tree[(at - 1) % 128] += 1;
+  }
+}
+
+// Each key's rank in the other list, plus its own index, is a place of its own.
+__global__ void mergeByRank(const int *a, const int *b, const int *lengths, int *out) {
+  __shared__ int merged[256];
+  int rank = 0;
+  for (int step = 32; step > 0; step /= 2) {
+    const int next = min(rank + step, lengths[0]);
+    if (b[next - 1] < a[threadIdx.x]) rank = next;
+  }
+  merged[rank + threadIdx.x] = a[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = merged[threadIdx.x];
+}
+
+void launchMore(int *ints, int levels) {
+  sweepUp<<<1, 64>>>(ints, levels);
+  mergeByRank<<<1, 64>>>(ints, ints + 64, ints + 128, ints);
+}
