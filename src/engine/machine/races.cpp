@@ -274,6 +274,9 @@ uint16_t Machine::noteUnwritten(const Record &record, const Place &place, uint64
     return 0;
   }
   const uint64_t root = graph_.rootsOfObject(place.object).shared;
+  result_.readUnwritten |=
+      !place.storage->mayBeWritten &&
+      !record.has(Record::kAssumedAddress | Record::kDataIndexed | Record::kCollective);
   if (place.storage->mayBeWritten || approximate_ || isLibraryScratch(place.object) ||
       (storesSkippedByData_ & root) != 0 ||
       record.has(Record::kDataIndexed | Record::kCollective | Record::kPoll)) {

@@ -110,7 +110,8 @@ struct RunResult {
   Path path;
   uint64_t steps = 0;
   bool choseData = false;
-  uint16_t taints = 0; ///< Of all that branches and addresses depended on.
+  bool readUnwritten = false; ///< At a fixed address, whether or not that is a fault.
+  uint16_t taints = 0;        ///< Of all that branches and addresses depended on.
 };
 
 /// Runs one block, or one cluster. A step is one instruction of one thread.

@@ -34,27 +34,38 @@ bool reaches(const Outcome &run, const Sighting &sighting) {
       [&](uint32_t id) { return id == kNone || (run.instructions[id] & kExecuted) != 0; });
 }
 
-/// Leaves out runs that break an assertion, and guessed shapes that overrun where others do not.
+/// Drops the shapes that some run shows not to fit, if there are others.
+void keepFittingShapes(Runs &runs, bool (*misfits)(const Outcome &)) {
+  std::set<Dim3> shapes;
+  std::set<Dim3> unfit;
+  for (const Outcome *run : runs) {
+    shapes.insert(run->setup.scenario.block);
+    if (misfits(*run)) {
+      unfit.insert(run->setup.scenario.block);
+    }
+  }
+  if (unfit.size() < shapes.size()) {
+    std::erase_if(runs,
+                  [&](const Outcome *run) { return unfit.contains(run->setup.scenario.block); });
+  }
+}
+
+/// Leaves out runs that break an assertion, and guessed shapes too large or small for the arrays.
 Runs plausibleRuns(const std::vector<Outcome> &all) {
   Runs runs;
-  std::set<Dim3> shapes;
-  std::set<Dim3> overrunning;
   for (const Outcome &run : all) {
-    if (run.trapped) {
-      continue;
-    }
-    runs.push_back(&run);
-    shapes.insert(run.setup.scenario.block);
-    if (std::ranges::any_of(run.sightings, [](const Sighting &sighting) {
-          return isA<OutOfBounds>(sighting) && !sighting.assumedAddress && !sighting.needsData;
-        })) {
-      overrunning.insert(run.setup.scenario.block);
+    if (!run.trapped) {
+      runs.push_back(&run);
     }
   }
-  if (overrunning.size() < shapes.size()) {
-    std::erase_if(
-        runs, [&](const Outcome *run) { return overrunning.contains(run->setup.scenario.block); });
-  }
+  keepFittingShapes(runs, [](const Outcome &run) {
+    return std::ranges::any_of(run.sightings, [](const Sighting &sighting) {
+      return isA<OutOfBounds>(sighting) && !sighting.assumedAddress && !sighting.needsData;
+    });
+  });
+  keepFittingShapes(runs, [](const Outcome &run) {
+    return run.setup.scenario.blockInferred && leavesCellsUnwritten(run);
+  });
   return runs;
 }
 
@@ -108,6 +119,11 @@ bool stands(const Runs &runs, const Outcome &run, const Sighting &sighting) {
 }
 
 } // namespace
+
+bool leavesCellsUnwritten(const Outcome &run) {
+  return run.readUnwritten && run.setup.policy == Policy::Toward &&
+         run.setup.purpose != Purpose::Small && run.setup.purpose != Purpose::Solved;
+}
 
 bool needsSmallRun(const Sighting &sighting) {
   return dependsOnSizes(sighting) && !sighting.needsData &&

@@ -11,7 +11,11 @@ struct Outcome {
   std::vector<uint8_t> instructions; ///< As in Coverage.
   std::vector<ArgumentValue> arguments;
   bool trapped = false;
+  bool readUnwritten = false;
 };
+
+/// Whether a run that did all it could to write its arrays still read a cell that nobody wrote.
+bool leavesCellsUnwritten(const Outcome &run);
 
 /// Whether a sighting counts only if a run with small inputs shows it too.
 bool needsSmallRun(const Sighting &sighting);

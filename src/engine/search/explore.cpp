@@ -110,6 +110,7 @@ public:
         faulty.push_back(outcome.setup);
       }
     }
+    const bool readsUnwritten = std::ranges::all_of(outcomes_, &Outcome::readUnwritten);
     for (const Dim3 &shape :
          faulty.empty() ? std::vector<Dim3>{} : commonShapes(runner_.program())) {
       const auto before = static_cast<ptrdiff_t>(outcomes_.size());
@@ -119,7 +120,8 @@ public:
         setup.scenario.assumption = describeBlock(shape);
         setup.purpose = Purpose::Trial;
         const RunResult result = run(setup);
-        sound &= std::ranges::none_of(result.sightings, speaksAgainstShape);
+        sound &= std::ranges::none_of(result.sightings, speaksAgainstShape) &&
+                 (readsUnwritten || !leavesCellsUnwritten(outcomes_.back()));
         return result.end == RunResult::End::Finished && result.gaps.empty() &&
                std::ranges::none_of(result.sightings, showsMisfit);
       });
@@ -201,7 +203,7 @@ private:
   RunResult run(const RunSetup &setup) {
     RunResult result = runner_.run(setup);
     outcomes_.push_back({setup, result.sightings, result.coverage.instructions, result.arguments,
-                         result.end == RunResult::End::Trapped});
+                         result.end == RunResult::End::Trapped, result.readUnwritten});
     outcomes_.back().setup.scenario.assumption = describeAssumption(setup.scenario, result.path);
     return result;
   }

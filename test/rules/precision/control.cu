@@ -65,3 +65,15 @@ __global__ void __launch_bounds__(64) bestScore(const float *in, float *out) {
   __syncthreads();
   out[threadIdx.x] = best[0] + best[1];
 }
+
+// With 128 threads the first step would be safe, but only by reading cells that nobody wrote.
+__global__ void largest(const float *in, float *out) {
+  __shared__ float best[256];
+  best[threadIdx.x] = in[threadIdx.x];
+  for (int half = 128; half > 0; half /= 2) {
+    if (threadIdx.x < half && best[threadIdx.x + half] > best[threadIdx.x]) // expect: shared-race
+      best[threadIdx.x] = best[threadIdx.x + half];
+    __syncthreads();
+  }
+  out[threadIdx.x] = best[0];
+}
