@@ -34,6 +34,14 @@ void trace(const kernel::Program &program, const RunSetup &setup, Detail detail,
   std::cerr << '\n';
 }
 
+bool bearsOut(const RunResult &result, uint64_t doubt, Detail detail) {
+  return std::ranges::any_of(result.sightings, [&](const Sighting &sighting) {
+    return detail == Detail::Everything
+               ? std::holds_alternative<UninitializedRead>(sighting.event)
+               : mix(sighting.otherInstruction, sighting.instruction) == doubt;
+  });
+}
+
 } // namespace
 
 Runner::Runner(const kernel::Program &program)
@@ -73,14 +81,14 @@ RunResult Runner::run(const RunSetup &setup) {
     }
     RunResult detailed = runAt(setup, wanted);
     const bool failed = detailed.end == End::OutOfSteps;
-    const bool found = std::ranges::any_of(detailed.sightings, [&](const Sighting &sighting) {
-      return std::holds_alternative<UninitializedRead>(sighting.event) ||
-             result.doubts.contains(mix(sighting.otherInstruction, sighting.instruction));
-    });
     // What was harmless once is not looked into again, unless that is cheap.
     constexpr uint64_t kCheapRun = 2'000'000;
-    if (failed || (!found && detailed.steps > kCheapRun)) {
-      for (const auto &[key, detail] : result.doubts) {
+    bool storesMatter = false;
+    for (const auto &[key, detail] : result.doubts) {
+      const bool matters =
+          !failed && (detailed.steps <= kCheapRun || bearsOut(detailed, key, detail));
+      storesMatter |= matters && detail == Detail::StoredValues;
+      if (!matters) {
         clearedDoubts_.insert(key);
       }
     }
@@ -88,8 +96,8 @@ RunResult Runner::run(const RunSetup &setup) {
       result.gaps.insert("the step budget ran out while following the values in shared memory");
       break;
     }
-    if (wanted == Detail::StoredValues && (found || detailed.steps <= kCheapRun)) {
-      detail_ = wanted;
+    if (storesMatter) {
+      detail_ = Detail::StoredValues;
     }
     result = std::move(detailed);
     level = wanted;

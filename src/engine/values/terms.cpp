@@ -187,14 +187,15 @@ std::optional<Value> Terms::simplify(Operation operation, const Value &a, const 
     }
     break;
   case Op::Mul:
-  case Op::And:
-    if (byNumber && b.bits == 0) {
-      return Value{};
-    }
-    if (byNumber && b.bits == (operation.op == Op::Mul ? 1 : mask)) {
-      return a;
+    if (byNumber && b.bits <= 1) {
+      return b.bits == 0 ? Value{} : a;
     }
     break;
+  case Op::And:
+    if (byNumber && (possibleBits(a) & ~b.bits) == 0) {
+      return a;
+    }
+    return byNumber ? keepBits(operation, a, b.bits) : std::nullopt;
   case Op::Or:
     if (byNumber && b.bits == mask) {
       return b;
@@ -212,11 +213,52 @@ std::optional<Value> Terms::simplify(Operation operation, const Value &a, const 
         (inner.operation.op == Op::ZExt || inner.operation.op == Op::SExt)) {
       return inner.operands[0];
     }
-    break;
+    return keepBits(operation, a, mask);
   default:
     break;
   }
   return std::nullopt;
+}
+
+/// Simplifies a mask or a truncation. A field that is read back from a word in which it was packed
+/// does not depend on the word's other fields.
+std::optional<Value> Terms::keepBits(Operation operation, const Value &a, uint64_t wanted) {
+  if ((possibleBits(a) & wanted) == 0) {
+    return Value{};
+  }
+  const Term packed = terms_[a.term];
+  if (packed.leaf || packed.operation.op != Op::Or || a.bits != 0) {
+    return std::nullopt;
+  }
+  for (const size_t side : {0, 1}) {
+    if ((possibleBits(packed.operands[side]) & wanted) == 0) {
+      return apply(operation, packed.operands[1 - side], {operation.op == Op::And ? wanted : 0}, {},
+                   true);
+    }
+  }
+  return std::nullopt;
+}
+
+uint64_t Terms::possibleBits(const Value &value) const {
+  const Term &term = terms_[value.term];
+  return value.term == 0 ? value.bits
+                         : maskOf(term.width) & (value.bits == 0 ? term.possibleBits : UINT64_MAX);
+}
+
+uint64_t Terms::possibleBits(Operation operation, const Value &a, const Value &b) const {
+  switch (operation.op) {
+  case Op::And:
+    return possibleBits(a) & possibleBits(b);
+  case Op::Or:
+    return possibleBits(a) | possibleBits(b);
+  case Op::ZExt:
+    return possibleBits(a);
+  case Op::Shl:
+  case Op::LShr:
+    return b.term == 0 ? calculate(operation, possibleBits(a), b.bits, 0) : UINT64_MAX;
+  default:
+    return UINT64_MAX;
+  }
 }
 
 Value Terms::shrink(const Value &value) {
@@ -270,6 +312,7 @@ Value Terms::build(Operation operation, std::array<Value, 3> operands) {
     }
   }
   term.operands = operands;
+  term.possibleBits = possibleBits(operation, operands[0], operands[1]);
   term.width = compares(operation.op) ? 1 : operation.width;
   term.bounded = isBounded(operation.op, operands);
   if (term.signature == 0) {

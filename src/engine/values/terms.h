@@ -22,6 +22,7 @@ struct Operation {
 struct Term {
   uint64_t key = 0;
   uint64_t value = 0;
+  uint64_t possibleBits = UINT64_MAX; ///< The others are 0, whatever the leaves hold.
   std::array<Value, 3> operands;
   uint32_t signature = 0; ///< Identifies the data leaves below it; 0 if there are none.
   uint16_t unwritten = 0; ///< The read of unwritten memory that it comes from, or 0.
@@ -88,6 +89,9 @@ public:
 
 private:
   std::optional<Value> simplify(Operation operation, const Value &a, const Value &b);
+  std::optional<Value> keepBits(Operation operation, const Value &a, uint64_t wanted);
+  [[nodiscard]] uint64_t possibleBits(const Value &value) const;
+  [[nodiscard]] uint64_t possibleBits(Operation operation, const Value &a, const Value &b) const;
   Value build(Operation operation, std::array<Value, 3> operands);
   Value shrink(const Value &value);
   [[nodiscard]] bool isBounded(kernel::Op op, const std::array<Value, 3> &operands) const;

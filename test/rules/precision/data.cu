@@ -106,3 +106,19 @@ __global__ void mergeKeys(unsigned *keys) {
 }
 
 void launchMerge(unsigned *keys) { mergeKeys<<<1, 128>>>(keys); }
+
+// Rows past the end repeat the last one. The word is packed anew from its halves in each trip.
+__global__ void clampRows(const unsigned short *in, unsigned *out) {
+  __shared__ unsigned packed[100];
+  unsigned word = out[threadIdx.x];
+  for (int first = 0; first < 128; first += 64) {
+    const int row = min(first + (int)threadIdx.x, 99);
+    word = (word & 0xffff0000u) | in[2 * row];
+    word = (word & 0xffffu) | (unsigned)in[2 * row + 1] << 16;
+    packed[row] = word;
+  }
+  __syncthreads();
+  out[threadIdx.x] = packed[threadIdx.x];
+}
+
+void launchClamp(unsigned short *in, unsigned *out) { clampRows<<<1, 64>>>(in, out); }
