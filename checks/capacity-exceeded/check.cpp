@@ -17,6 +17,7 @@ constexpr uint64_t kDefaultLimit = 48 * kKiB;
 /// The most that one block can have. Unset for an architecture that is not listed.
 std::optional<uint64_t> limitOf(std::string_view architecture) {
   // From the technical specifications per compute capability in the CUDA programming guide.
+  // The toolkit's cuda_occupancy.h has the same sizes, plus the 1 KiB that 8.0 and later reserve.
   constexpr std::array<std::pair<unsigned, uint64_t>, 15> kLimits{{{70, 96},
                                                                    {72, 96},
                                                                    {75, 64},

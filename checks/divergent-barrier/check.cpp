@@ -2,14 +2,34 @@
 #include "checks/races.h"
 #include "checks/spelling.h"
 
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
+
 namespace smemlint::checks::divergent_barrier {
 namespace {
 
 using engine::Divergence;
 
-std::string describe(const Divergence &event) {
-  const std::string absent = event.absent ? spell(*event.absent) : "another thread";
-  const std::string waits = spell(event.waiting) + " waits at this barrier";
+/// "this barrier", unless the user wrote a call that does not look like one.
+std::string spellBarrier(const kernel::Site &site) {
+  const auto user = std::ranges::find(site.frames, false, &kernel::Site::Frame::library);
+  if (user == site.frames.begin() || user == site.frames.end()) {
+    return "this barrier";
+  }
+  const llvm::StringRef callee = llvm::StringRef(std::prev(user)->function).split('<').first;
+  const bool isBarrier = callee.empty() || callee.starts_with("__") || callee.ends_with("sync") ||
+                         callee.contains("wait") || callee.contains("barrier");
+  return isBarrier ? "this barrier" : "the barrier inside " + callee.str();
+}
+
+std::string spellAbsent(const Divergence &event) {
+  return event.absent ? spell(*event.absent) : "another thread";
+}
+
+std::string describe(const Divergence &event, const kernel::Site &site) {
+  const std::string absent = spellAbsent(event);
+  const std::string waits = spell(event.waiting) + " waits at " + spellBarrier(site);
   switch (event.kind) {
   case Divergence::Kind::Skipped:
     return waits + ", but " + absent + " never reaches it";
@@ -31,7 +51,8 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
   const auto &instructions = kernel.program.instructions;
   const uint32_t site =
       event->instruction < instructions.size() ? instructions[event->instruction].site : 0;
-  Fault fault = faultAt(kernel, observation, site, event->waiting, describe(*event));
+  Fault fault = faultAt(kernel, observation, site, event->waiting,
+                        describe(*event, kernel.program.sites[site]));
   fault.instruction = event->instruction;
   fault.mayNotEnd = event->kind != Divergence::Kind::Skipped;
   if (event->kind != Divergence::Kind::NeverCompletes) {
@@ -41,12 +62,18 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
     fault.threads.push_back(event->absent->index);
   }
   if (event->otherInstruction != kNone) {
-    fault.note(kernel.placeOf(event->otherInstruction), "the other thread waits here",
+    fault.note(kernel.placeOf(event->otherInstruction), spellAbsent(*event) + " waits here",
                Role::Access);
     fault.noteCallers(kernel, instructions[event->otherInstruction].site);
   }
   if (event->branchSite != kNone) {
-    fault.note(kernel.placeOfSite(event->branchSite), "the two threads part at this condition");
+    const SourceLocation &branch = kernel.placeOfSite(event->branchSite);
+    fault.note(branch, spell(event->waiting) + " and " + spellAbsent(*event) +
+                           " go different ways at this condition");
+    if (event->kind != Divergence::Kind::NeverCompletes &&
+        branch.file == fault.finding.location.file && branch.line != fault.finding.location.line) {
+      fault.finding.message += "; the two part at line " + std::to_string(branch.line);
+    }
   }
   return fault;
 }
@@ -78,11 +105,17 @@ bool sameFault(const Kernel &kernel, const Fault &a, const Fault &b) {
           sameLine(kernel.placeOfSite(first.branchSite), kernel.placeOfSite(second.branchSite)));
 }
 
-void advise(const Kernel & /*kernel*/, Fault &fault) {
-  fault.help({}, fault.event<Divergence>()->kind == Divergence::Kind::NeverCompletes
-                     ? "make the barrier's count match the threads and bytes that arrive at it"
-                     : "move the barrier out of the condition, or make the condition the same for "
-                       "all threads that it waits for");
+void advise(const Kernel &kernel, Fault &fault) {
+  const Divergence &event = *fault.event<Divergence>();
+  if (event.kind == Divergence::Kind::NeverCompletes) {
+    fault.help({}, "make the barrier's count match the threads and bytes that arrive at it");
+  } else if (event.branchSite == kNone) {
+    fault.help({}, "move the barrier to a place that all the threads that it waits for reach");
+  } else {
+    fault.help(kernel.placeOfSite(event.branchSite),
+               "make this condition the same for all threads that the barrier waits for, or move "
+               "the barrier out of the code that it controls");
+  }
 }
 
 } // namespace

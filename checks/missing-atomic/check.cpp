@@ -18,9 +18,10 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
     return std::nullopt;
   }
   Fault fault = raceFault(kernel, observation, *race, "barrier");
-  const std::string cell = race->later.dataIndexed
-                               ? "may update the same cell of " + kernel.object(fault.object).name
-                               : "both update " + spellCell(kernel, race->later);
+  const std::string cell =
+      race->later.dataIndexed
+          ? "may update the same cell of '" + kernel.object(fault.object).name + "'"
+          : "both update " + spellCell(kernel, race->later);
   fault.finding.message = spell(race->later.thread) + " and " + spell(race->earlier.thread) + " " +
                           cell + " with a plain read and write, so an update can be lost";
   fault.weight = race->sameWarp ? 0 : 1;

@@ -123,6 +123,59 @@ bool offer(Fault &fault, const std::vector<BarrierPlace> &places, const std::str
   return !places.empty();
 }
 
+/// Whether the barrier that is advised for `race` also lies between the accesses of `other`.
+bool alsoOrders(const Kernel &kernel, const engine::Race &race, const engine::Race &other) {
+  if (race.loop != kNone) {
+    return separates(kernel, kernel.spanOfLoop(race.loop).end, other);
+  }
+  const uint32_t first = std::min(race.earlier.instruction, race.later.instruction);
+  uint32_t place = std::max(race.earlier.instruction, race.later.instruction);
+  // It goes before the loops that only the second access is in.
+  for (uint32_t loop = 0; loop < kernel.program.loops.size(); ++loop) {
+    const Span span = kernel.spanOfLoop(loop);
+    if (!span.contains(first) && span.contains(place)) {
+      place = span.begin;
+    }
+  }
+  return separates(kernel, place, other) &&
+         (other.loop == kNone || kernel.spanOfLoop(other.loop).contains(first));
+}
+
+bool namesAccess(const Kernel &kernel, const Finding &finding, const engine::Access &access) {
+  const SourceLocation &location = kernel.placeOf(access.instruction);
+  return sameLine(finding.location, location) ||
+         std::ranges::any_of(finding.related, [&](const RelatedPlace &place) {
+           return place.role == Role::Access && sameLine(place.location, location);
+         });
+}
+
+/// Says so if the finding holds a race that the advised barrier leaves, one in a loop for choice.
+void adviseOnRemainingRaces(const Kernel &kernel, Fault &fault, const std::string &barrier) {
+  const engine::Race &race = *fault.event<engine::Race>();
+  const engine::Race *left = nullptr;
+  for (const engine::Observation &observation : kernel.observations) {
+    const auto *other = std::get_if<engine::Race>(&observation.event);
+    if (other != nullptr && other->later.object == race.later.object &&
+        other->sameWarp == race.sameWarp && !losesUpdate(*other) && !isAsynchronous(*other) &&
+        (other->loop != kNone || other->earlier.instruction != other->later.instruction) &&
+        namesAccess(kernel, fault.finding, other->earlier) &&
+        namesAccess(kernel, fault.finding, other->later) && !alsoOrders(kernel, race, *other) &&
+        (left == nullptr || (left->loop == kNone && other->loop != kNone))) {
+      left = other;
+    }
+  }
+  if (left == nullptr) {
+    return;
+  }
+  const std::string cells = "'" + kernel.object(race.later.object).name + "'";
+  fault.help(kernel.placeOf(left->later.instruction),
+             "one " + barrier + " is not enough: " +
+                 (left->loop == kNone ? "here and at the other places noted"
+                                      : "in every trip of the loop") +
+                 ", put one between each store to " + cells +
+                 " and the other threads' accesses before and after it");
+}
+
 } // namespace
 
 void adviseBarrier(const Kernel &kernel, Fault &fault, uint32_t earlierSite, uint32_t laterSite,
@@ -143,12 +196,14 @@ void adviseOnRace(const Kernel &kernel, Fault &fault, const std::string &barrier
              kernel.onSameLine(race.earlier.instruction, race.later.instruction) &&
              findPlaces(kernel, earlier, later, kNone, barrier).empty()) {
     fault.help({}, "read into a local variable, call " + barrier + ", and then store");
+    adviseOnRemainingRaces(kernel, fault, barrier);
   } else if (race.loop == kNone &&
              !lieOnOnePath(kernel.program, race.earlier.instruction, race.later.instruction)) {
     fault.help({}, "the accesses are on two sides of a branch: order them with a barrier that the "
                    "threads of both sides pass");
   } else {
     adviseBarrier(kernel, fault, earlier, later, race.loop, barrier);
+    adviseOnRemainingRaces(kernel, fault, barrier);
   }
 }
 

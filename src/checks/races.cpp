@@ -58,8 +58,8 @@ std::string describe(const Kernel &kernel, const Race &race) {
     other += " of block 0";
   }
   if (earlier.instruction == later.instruction && race.loop == kNone) {
-    return spell(later.thread) + " and " + other + " both write " + cell +
-           ", and their values may differ";
+    return spell(later.thread) + " and " + other + (later.dataIndexed ? " may" : "") +
+           " both write " + cell + ", and their values may differ";
   }
   const bool overwrites =
       later.kind == Access::Kind::Write && earlier.kind == Access::Kind::Read && !later.async;

@@ -26,6 +26,10 @@ void absorb(Finding &finding, const Finding &other) {
          Role::Access});
   }
   for (const RelatedPlace &place : other.related) {
+    // One way to a launch is enough.
+    if (place.role == Role::Launch && !place.message.starts_with("launched here")) {
+      continue;
+    }
     const bool followsItsAccess = previousIsNew;
     previousIsNew = place.role != Role::Help && !namesLine(finding, place.location);
     if (previousIsNew) {

@@ -54,6 +54,34 @@ std::string pathTo(const kernel::Program &program, uint32_t index, int64_t offse
          pathTo(program, member->type, offset - static_cast<int64_t>(member->offset), bytes, true);
 }
 
+/// A part of an object whose declared type says nothing of the access.
+std::string spellRawCell(const std::string &name, const engine::Access &access) {
+  constexpr int64_t kWidestElement = 16;
+  const int64_t width = access.bytes;
+  if (width > 1 && width <= kWidestElement && access.offset % width == 0) {
+    return std::to_string(width) + "-byte element " + std::to_string(access.offset / width) +
+           " of '" + name + "'";
+  }
+  return "byte " + std::to_string(access.offset) + " of '" + name + "'";
+}
+
+std::string spellExactCell(const Kernel &kernel, const engine::Access &access) {
+  const kernel::Object &object = kernel.object(access.object);
+  const bool isArray =
+      object.type != kNone && kernel.program.types[object.type].kind == Type::Kind::Array;
+  const bool holdsWider = kernel.elementOf(access.object).bytes == 1 && access.bytes > 1;
+  const bool outside = access.offset < 0 || static_cast<uint64_t>(access.offset) >= object.bytes;
+  if (holdsWider || object.type == kNone || (!isArray && outside)) {
+    return spellRawCell(object.name, access);
+  }
+  // The members of a library's storage mean nothing to its user.
+  const bool inCollective = kernel.program.siteOf(access.instruction).collective != kNone;
+  const std::string path =
+      pathTo(kernel.program, object.type, access.offset, access.bytes, !inCollective);
+  // A bare name, such as `hit`, would read as a word of the sentence.
+  return path.empty() ? "'" + object.name + "'" : object.name + path;
+}
+
 } // namespace
 
 std::string counted(uint64_t count, const std::string &noun) {
@@ -75,18 +103,7 @@ std::string spellBlock(const Dim3 &block) {
 }
 
 std::string spellCell(const Kernel &kernel, const engine::Access &access) {
-  const kernel::Object &object = kernel.object(access.object);
-  const bool isArray =
-      object.type != kNone && kernel.program.types[object.type].kind == Type::Kind::Array;
-  const bool holdsWider = kernel.elementOf(access.object).bytes == 1 && access.bytes > 1;
-  const bool outside = access.offset < 0 || static_cast<uint64_t>(access.offset) >= object.bytes;
-  if (holdsWider || object.type == kNone || (!isArray && outside)) {
-    return "byte " + std::to_string(access.offset) + " of " + object.name;
-  }
-  // The members of a library's storage mean nothing to its user.
-  const bool inCollective = kernel.program.siteOf(access.instruction).collective != kNone;
-  return object.name +
-         pathTo(kernel.program, object.type, access.offset, access.bytes, !inCollective);
+  return (access.dataIndexed ? "a cell such as " : "") + spellExactCell(kernel, access);
 }
 
 std::string spellDeclaration(const Kernel &kernel, uint32_t object) {

@@ -12,7 +12,8 @@ std::string counted(uint64_t count, const std::string &noun);
 std::string spell(const engine::Thread &thread);
 /// "128 threads", "16x16 threads".
 std::string spellBlock(const Dim3 &block);
-/// "tile[3].x", or "byte 12 of raw" where a byte buffer holds wider values.
+/// "tile[3].x"; "4-byte element 3 of 'raw'" where a byte buffer holds wider values; "a cell such as
+/// bins[7]" where the data decides.
 std::string spellCell(const Kernel &kernel, const engine::Access &access);
 /// "float tile[16][17]".
 std::string spellDeclaration(const Kernel &kernel, uint32_t object);

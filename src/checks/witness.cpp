@@ -3,7 +3,10 @@
 #include "checks/spelling.h"
 #include "smemlint/kernel/arithmetic.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
+#include <set>
 
 namespace smemlint::checks {
 namespace {
@@ -13,7 +16,7 @@ using Scalar = Witness::Scalar;
 
 /// A kernel's parameters hold at most 32,764 bytes.
 constexpr uint64_t kMaxParameterBytes = 32764;
-constexpr unsigned kMaxAssumedArguments = 4;
+constexpr size_t kMaxAssumedValues = 3;
 
 bool holdsFloats(const kernel::Program &program, uint32_t index) {
   if (index == kNone) {
@@ -86,24 +89,46 @@ std::vector<Scalar> argumentsOf(const kernel::Program &program,
   return scalars;
 }
 
-/// "n = 96, rows = 3": the integer arguments that the engine chose because the launch does not.
-std::string spellChosenArguments(const launch::Launch &launch, const Witness &witness) {
-  std::string text;
-  unsigned count = 0;
+/// The items of "a block of 64 threads, max(a, b) = 96".
+std::vector<std::string> splitAssumption(const std::string &text) {
+  std::vector<std::string> items;
+  for (const llvm::StringRef piece : llvm::split(text, ", ")) {
+    if (!items.empty() &&
+        std::ranges::count(items.back(), '(') > std::ranges::count(items.back(), ')')) {
+      items.back() += ", " + piece.str();
+    } else if (!piece.empty()) {
+      items.push_back(piece.str());
+    }
+  }
+  return items;
+}
+
+/// "n = 96, rows = 3": what the scenario assumes, and then the integer arguments that the engine
+/// chose because the launch does not. The witness has them all.
+std::string spellAssumedValues(const launch::Scenario &scenario, const Witness &witness) {
+  std::vector<std::string> items = splitAssumption(scenario.assumption);
   for (const Scalar &scalar : witness.arguments) {
-    const bool given = std::ranges::any_of(launch.arguments, [&](const auto &argument) {
+    const bool given = std::ranges::any_of(scenario.launch->arguments, [&](const auto &argument) {
       return argument.parameter == scalar.parameter && argument.offset == scalar.offset;
     });
-    if (given || !scalar.bits || scalar.kind != Scalar::Kind::Integer || scalar.name.empty()) {
+    if (!given && scalar.bits && scalar.kind == Scalar::Kind::Integer && !scalar.name.empty()) {
+      items.push_back(scalar.name + " = " +
+                      std::to_string(kernel::signExtend(*scalar.bits, 8 * scalar.bytes)));
+    }
+  }
+  std::set<std::string> names;
+  std::vector<std::string> shown;
+  for (const std::string &item : items) {
+    if (!names.insert(item.substr(0, item.rfind(" = "))).second) {
       continue;
     }
-    if (count++ == kMaxAssumedArguments) {
-      return text + ", ...";
+    if (shown.size() == kMaxAssumedValues) {
+      shown.emplace_back("...");
+      break;
     }
-    text += (text.empty() ? "" : ", ") + scalar.name + " = " +
-            std::to_string(kernel::signExtend(*scalar.bits, 8 * scalar.bytes));
+    shown.push_back(item);
   }
-  return text;
+  return llvm::join(shown, ", ");
 }
 
 /// One such event makes every run of the kernel unsafe, even if its rule is turned off.
@@ -156,13 +181,13 @@ std::string spellAssumption(const Fault &fault, const Witness &witness) {
     return {};
   }
   const launch::Scenario &scenario = fault.scenario();
-  std::string text = scenario.assumption;
   if (!fault.observation->assumed && !fault.dataIndexed) {
     const bool atLaunch = scenario.launch->location == fault.finding.location;
-    return atLaunch && !text.empty() ? " (for example with " + text + ")" : "";
+    return atLaunch && !scenario.assumption.empty()
+               ? " (for example with " + scenario.assumption + ")"
+               : "";
   }
-  const std::string chosen = spellChosenArguments(*scenario.launch, witness);
-  text += (text.empty() || chosen.empty() ? "" : ", ") + chosen;
+  const std::string text = spellAssumedValues(scenario, witness);
   if (text.empty()) {
     return fault.dataIndexed ? " (the index depends on the data)" : " (for some inputs)";
   }

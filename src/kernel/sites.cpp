@@ -97,6 +97,9 @@ Site SiteTable::describe(const llvm::DILocation &location, uint32_t caller) {
   if (site.collective == kNone && SourceIndex::isCollective(function) &&
       sources_.mayCallCollectives(location.getInlinedAt()->getScope()->getSubprogram())) {
     site.collective = caller;
+    site.frames.front().function =
+        "cub::" + withoutTemplateArguments(function->getScope()->getName()).str() +
+        "::" + withoutTemplateArguments(function->getName()).str();
   }
   return site;
 }

@@ -13,6 +13,7 @@ namespace smemlint::report {
 namespace {
 
 constexpr unsigned kErrorsShownPerFile = 5;
+constexpr size_t kAccessesShownPerFinding = 8;
 constexpr size_t kGutterWidth = 5;
 
 // Select Graphic Rendition codes, as Clang uses them.
@@ -117,9 +118,29 @@ private:
               report::spell(finding.severity, kSeverityColours),
               finding.message + " [" + finding.rule + ']', /*emphasised=*/true);
     writeSource(finding.location);
-    for (const RelatedPlace &place : finding.related) {
-      const bool help = place.role == RelatedPlace::Role::Help;
-      writeLine(place.location, help ? "help" : "note", help ? kGreen : kCyan, place.message);
+    const bool isInstance = finding.kernel.find('<') != std::string::npos;
+    if (isInstance && finding.message.find(finding.kernel) == std::string::npos) {
+      writeLine(finding.location, "note", kCyan, "in the instance '" + finding.kernel + "'");
+    }
+    writeRelated(finding.related);
+  }
+
+  /// An unrolled computation has dozens of accesses, which would bury the launch and the help.
+  void writeRelated(const std::vector<RelatedPlace> &related) {
+    using Role = RelatedPlace::Role;
+    const size_t total = std::ranges::count(related, Role::Access, &RelatedPlace::role);
+    size_t accesses = 0;
+    for (const RelatedPlace &place : related) {
+      const bool isAccess = place.role == Role::Access;
+      accesses += isAccess ? 1 : 0;
+      if (accesses <= kAccessesShownPerFinding || (!isAccess && place.role != Role::Caller)) {
+        const bool help = place.role == Role::Help;
+        writeLine(place.location, help ? "help" : "note", help ? kGreen : kCyan, place.message);
+      } else if (isAccess && accesses == kAccessesShownPerFinding + 1) {
+        writeLine(place.location, "note", kCyan,
+                  counted(total - kAccessesShownPerFinding, "more place") +
+                      ", from here on; --format=json lists all");
+      }
     }
   }
 
