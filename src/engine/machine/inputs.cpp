@@ -149,7 +149,11 @@ Value Inputs::listed(const launch::Argument &argument) {
   }
   used_.push_back(
       {argument.parameter, argument.offset, argument.bytes, path_.terms.fold(value).bits});
-  return argument.pointer ? pointerTo({argument.parameter, argument.offset}, value) : value;
+  if (argument.pointer) {
+    return pointerTo({argument.parameter, argument.offset}, value);
+  }
+  path_.arguments.push_back(value);
+  return value;
 }
 
 Value Inputs::unlisted(ParameterSlot slot, unsigned bytes, uint16_t flags) {

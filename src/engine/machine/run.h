@@ -92,6 +92,7 @@ struct Path {
   std::vector<InputLeaf> inputs;
   std::vector<Value> guards;
   std::vector<Decision> decisions;
+  std::vector<Value> arguments; ///< The integers that the launch passes.
   std::array<Value, 3> grid;
   std::optional<Value> dynamicBytes;
 };

@@ -54,6 +54,11 @@ public:
         runScenario(scenarios_[next_]);
       }
     }
+    if (!explored_.empty() && mayVary()) {
+      if (const auto wider = withWiderQuotients(explored_[0].setup, explored_[0].result.path)) {
+        run(*wider);
+      }
+    }
     std::set<Dim3> shapes;
     for (const Explored &from : explored_) {
       RunSetup setup = from.setup;

@@ -329,6 +329,37 @@ std::optional<RunSetup> withFlagsSetTo(const RunSetup &setup, Path &path, uint64
   return changed ? std::optional(trial.setupFor(RunSetup::Purpose::Solved)) : std::nullopt;
 }
 
+std::optional<RunSetup> withWiderQuotients(const RunSetup &setup, Path &path) {
+  const auto isQuotient = [&](Value value) {
+    while (path.terms[value.term].operation.op >= Op::ZExt &&
+           path.terms[value.term].operation.op <= Op::Trunc) {
+      value = path.terms[value.term].operands[0];
+    }
+    const Op op = path.terms[value.term].operation.op;
+    return op == Op::UDiv || op == Op::SDiv;
+  };
+  const auto narrow = std::ranges::find_if(path.arguments, [&](const Value &argument) {
+    return path.terms.fold(argument).bits == 1 && isQuotient(argument);
+  });
+  if (narrow == path.arguments.end()) {
+    return std::nullopt;
+  }
+  Trial trial(setup, path);
+  trial.keepAssertions();
+  trial.require(path.terms.apply({Op::ULt, path.terms[narrow->term].width}, {1}, *narrow, {}, true),
+                true);
+  std::set<uint32_t> leaves;
+  collectLeaves(path.terms, *narrow, leaves);
+  for (const InputLeaf &input : path.inputs) {
+    const uint64_t value = path.terms[input.term].value;
+    if (leaves.contains(input.term) &&
+        trial.tryValues(input, {value * 4, value >= 8 ? value / 4 : value * 2})) {
+      return trial.setupFor(RunSetup::Purpose::Generic);
+    }
+  }
+  return std::nullopt;
+}
+
 RunSetup withRandomInputs(const RunSetup &setup, Path &path, unsigned seed) {
   constexpr std::array<uint64_t, 12> kValues{1, 1, 2, 3, 5, 7, 16, 33, 64, 256, 768, 1280};
   constexpr unsigned kTries = 8;

@@ -20,6 +20,10 @@ std::string describeAssumption(const launch::Scenario &scenario, const Path &pat
 /// The same launch with `value` for the inputs that were tested for equality with data, if any.
 std::optional<RunSetup> withFlagsSetTo(const RunSetup &setup, Path &path, uint64_t value);
 
+/// The same launch with none of the quotients among its arguments at 1, if it had any. An extent
+/// of 1 turns a transposition into a copy.
+std::optional<RunSetup> withWiderQuotients(const RunSetup &setup, Path &path);
+
 /// The same launch with small odd and even inputs that the guards allow, chosen by the seed.
 RunSetup withRandomInputs(const RunSetup &setup, Path &path, unsigned seed);
 

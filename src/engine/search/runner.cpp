@@ -99,6 +99,10 @@ RunResult Runner::run(const RunSetup &setup) {
     if (storesMatter) {
       detail_ = Detail::StoredValues;
     }
+    // The shorter path serves the search as well, and takes far less memory to keep.
+    if (detailed.end == End::Finished) {
+      detailed.path = std::move(result.path);
+    }
     result = std::move(detailed);
     level = wanted;
   }

@@ -77,3 +77,14 @@ __global__ void largest(const float *in, float *out) {
   }
   out[threadIdx.x] = best[0];
 }
+
+// With one column, each thread would read back its own cell.
+__global__ void regroup(float *values, int rows, int columns) {
+  __shared__ float cells[128];
+  cells[threadIdx.x] = values[threadIdx.x];
+  values[threadIdx.x] = cells[threadIdx.x % rows * columns + threadIdx.x / rows]; // expect: shared-race
+}
+
+void launchRegroup(float *values, int rows) {
+  if (128 % rows == 0) regroup<<<1, 128>>>(values, rows, 128 / rows);
+}
