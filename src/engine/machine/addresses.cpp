@@ -122,10 +122,13 @@ std::optional<Place> Machine::locate(const Instruction &instruction, const Lanes
   const uint32_t object = address.object - 1;
   uint64_t bits = address.bits;
   bool bounded = true;
+  bool guessedStride = false;
   if (terms_.isData(address)) {
     use(address, instruction.site);
     bits = chooseIndex(instruction, addresses, thread, bytes);
     bounded = terms_[address.term].bounded;
+    guessedStride = !bounded && !isOwnData(addresses) && !isWarpData(addresses) &&
+                    addresses[group_.threads.front()].term != addresses[group_.threads.back()].term;
   } else if (address.term != 0) {
     bits = terms_.fold(address).bits;
   }
@@ -136,7 +139,8 @@ std::optional<Place> Machine::locate(const Instruction &instruction, const Lanes
                     rank,
                     terms_[address.term].signature,
                     static_cast<uint16_t>(object),
-                    address.taint};
+                    address.taint,
+                    guessedStride};
   result_.taints |= address.taint;
   if (!checkBounds(instruction, thread, place, bytes, bounded)) {
     place.storage->mayBeWritten |= graph_.writes(instruction).shared != 0;

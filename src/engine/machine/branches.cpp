@@ -240,14 +240,16 @@ void Machine::noteControl(const Lanes &condition, bool anyTaken, bool anyOther) 
 bool Machine::isOwnData(const Lanes &lanes) const {
   const Threads threads = group_.threads;
   return !lanes.uniform() && threads.size() > 1 &&
-         terms_[lanes[threads[0]].term].signature != terms_[lanes[threads[1]].term].signature;
+         terms_[lanes[threads.back()].term].signature !=
+             terms_[lanes[threads[threads.size() - 2]].term].signature;
 }
 
 /// Whether the unknown differs between the ends of the group, as a row's length does by warp.
 bool Machine::isWarpData(const Lanes &lanes) const {
   const Threads threads = group_.threads;
-  return terms_[lanes[threads.front()].term].signature !=
-         terms_[lanes[threads.back()].term].signature;
+  // The first thread may have multiplied the unknown by 0.
+  const uint32_t first = terms_[lanes[threads.front()].term].signature;
+  return first != 0 && first != terms_[lanes[threads.back()].term].signature;
 }
 
 uint64_t Machine::dataScale(bool ownData) const {

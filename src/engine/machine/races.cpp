@@ -56,7 +56,9 @@ Record Machine::recordFor(ThreadId thread, const Place &place, unsigned flags,
                           uint32_t operation) const {
   const Control &control = group_.control;
   flags |= ((place.taint & kData) != 0 ? Record::kDataIndexed : 0) |
-           ((place.taint & (kAssumed | kData)) == kAssumed ? Record::kAssumedAddress : 0) |
+           ((place.taint & (kAssumed | kData)) == kAssumed || place.guessedStride
+                ? Record::kAssumedAddress
+                : 0) |
            (control.assumed != 0 ? Record::kAssumedControl : 0) |
            (control.data != 0 ? Record::kDataControl : 0) |
            (control.elected != 0 ? Record::kElected : 0) |

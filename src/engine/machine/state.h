@@ -74,6 +74,7 @@ struct Place {
   uint32_t signature = 0;
   uint16_t object = 0;
   uint16_t taint = 0;
+  bool guessedStride = false; ///< A loaded size sets the threads apart, as an argument might.
 };
 
 struct Barrier {

@@ -223,7 +223,7 @@ void Machine::storeElsewhere(const Value &address, ThreadId thread, unsigned byt
   use(address, instruction.site);
   // A pointer that was found in memory may well point to shared memory.
   if (spaceOf(value) == Space::Shared && instruction.has(kernel::kPointer) &&
-      !terms_.isData(address) && terms_.fold(address).bits != 0) {
+      (address.taint & kData) == 0 && terms_.fold(address).bits != 0) {
     report({.event = PointerEscape{current_, describe(thread), value.object - 1U},
             .key = current_,
             .instruction = current_,

@@ -90,3 +90,13 @@ void launchMore(int *ints, int levels) {
   sweepUp<<<1, 64>>>(ints, levels);
   mergeByRank<<<1, 64>>>(ints, ints + 64, ints + 128, ints);
 }
+
+// The loaded length is a power of two, so the butterfly stays within the thread's own slice.
+__global__ void transformSlices(float *values, const unsigned *lengths) {
+  extern __shared__ float slices[];
+  const unsigned length = lengths[blockIdx.x];
+  float *mine = slices + threadIdx.x * length;
+  for (unsigned i = 0; i < length; ++i) mine[i] = values[i];
+  for (unsigned i = 0; i < length; i += 2) mine[i + 1] += mine[i];
+  values[threadIdx.x] = mine[0] + (values[0] > 0 ? mine[1] : 0);
+}
