@@ -2,12 +2,45 @@
 
 #include "engine/z3_ops.h"
 
+#include <bit>
+
 namespace smemlint::launch {
 namespace {
 
-constexpr unsigned kResourceLimit = 400000;
+constexpr unsigned kResourceLimit = 60000;
 /// Narrow variables keep products and quotients cheap, and the values plausible.
 constexpr unsigned kValueBits = 20;
+
+/// The resource limit does not cover building a circuit for each product and quotient.
+constexpr unsigned kMaxCircuits = 2;
+
+unsigned countCircuits(const Launch &launch) {
+  std::vector<bool> needed(launch.expressions.size());
+  const auto need = [&](const auto &ids) {
+    for (const ExprId id : ids) {
+      if (id != kNoExpr) {
+        needed[id] = true;
+      }
+    }
+  };
+  need(launch.guards);
+  need(launch.block);
+  unsigned circuits = 0;
+  for (size_t id = needed.size(); id-- > 0;) {
+    const Expr &expr = launch.expressions[id];
+    if (!needed[id] || expr.kind != Expr::Kind::Apply) {
+      continue;
+    }
+    need(expr.operands);
+    if (expr.op >= kernel::Op::Mul && expr.op <= kernel::Op::SRem) {
+      const Expr &second = launch.expressions[expr.operands[1]];
+      const bool isShift = second.kind == Expr::Kind::Constant &&
+                           std::has_single_bit(static_cast<uint64_t>(second.value));
+      circuits += isShift ? 0 : 1;
+    }
+  }
+  return circuits;
+}
 
 std::vector<z3::expr> translate(z3::context &context, const Launch &launch,
                                 const std::vector<z3::expr> &unknowns) {
@@ -30,6 +63,9 @@ std::vector<z3::expr> translate(z3::context &context, const Launch &launch,
 } // namespace
 
 std::optional<std::vector<int64_t>> solveGuards(const Launch &launch, uint32_t maxThreads) {
+  if (countCircuits(launch) > kMaxCircuits) {
+    return std::nullopt;
+  }
   z3::context context;
   z3::solver solver(context, z3::solver::simple());
   solver.set("rlimit", kResourceLimit);
