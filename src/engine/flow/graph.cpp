@@ -30,6 +30,11 @@ bool synchronises(const Instruction &instruction) {
          (op >= Op::Commit && op <= Op::MBarrierTest) || instruction.has(kernel::kMaySync);
 }
 
+bool isStrong(const Instruction &instruction) {
+  return instruction.op == Op::Atomic || instruction.has(kernel::kAtomic) ||
+         instruction.has(kernel::kVolatile);
+}
+
 bool mayBlock(Op op) {
   return op == Op::Barrier || op == Op::WarpSync || op == Op::ClusterWait || op == Op::MBarrierTest;
 }

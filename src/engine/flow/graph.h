@@ -101,6 +101,8 @@ private:
 constexpr bool isPure(kernel::Op op) { return op <= kernel::Op::Opaque; }
 /// Barriers, fences, waits and the like.
 bool synchronises(const kernel::Instruction &instruction);
+/// A volatile or atomic access, through which threads can signal each other.
+bool isStrong(const kernel::Instruction &instruction);
 /// Whether threads may have to wait at it for others.
 bool mayBlock(kernel::Op op);
 /// The operands of a store, a fill or an atomic from this one on are the values that it writes.

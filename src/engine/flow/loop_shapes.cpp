@@ -181,9 +181,7 @@ private:
     const Op op = instruction.op;
     shape_.watchesState |=
         op == Op::Load ? !isSteadyLoad(instruction) : !isPure(op) && op != Op::Special;
-    const bool strong =
-        op == Op::Atomic || instruction.has(kernel::kVolatile) || instruction.has(kernel::kAtomic);
-    if (strong && graph_.reads(instruction).shared != 0) {
+    if (isStrong(instruction) && graph_.reads(instruction).shared != 0) {
       shapes_.isPoll[definition.instruction] = true;
       shape_.polls = true;
     }

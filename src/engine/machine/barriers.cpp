@@ -237,19 +237,15 @@ void Machine::fence(const Instruction &instruction) {
 }
 
 void Machine::publish(const Instruction &instruction, ThreadId thread, const Place &place) {
-  const bool strong = instruction.op == kernel::Op::Atomic || instruction.has(kernel::kAtomic) ||
-                      instruction.has(kernel::kVolatile);
   if (instruction.has(kernel::kRelease)) {
     order_.clocks.release(thread, place.storage->published[place.offset]);
-  } else if (strong && threads_[thread].fenced) {
+  } else if (isStrong(instruction) && threads_[thread].fenced) {
     place.storage->published[place.offset].add(*threads_[thread].fenced);
   }
 }
 
 void Machine::observe(const Instruction &instruction, ThreadId thread, const Place &place) {
-  const bool strong = instruction.op == kernel::Op::Atomic || instruction.has(kernel::kAtomic) ||
-                      instruction.has(kernel::kVolatile);
-  if (!strong) {
+  if (!isStrong(instruction)) {
     return;
   }
   const auto published = place.storage->published.find(place.offset);

@@ -15,10 +15,6 @@ bool isPlainWrite(const Record &record) {
   return record.has(Record::kWrite) && !record.has(Record::kAtomic | Record::kUpdate);
 }
 
-bool sameWarp(const Record &a, const Record &b) {
-  return a.thread / kWarpSize == b.thread / kWarpSize;
-}
-
 } // namespace
 
 Thread Machine::describe(ThreadId thread) const {
@@ -178,8 +174,7 @@ void Machine::inspectCells(const Record &record, const Place &place, uint64_t by
 void Machine::checkReuse(const Record &earlier, const Record &later, uint64_t offset) {
   const ThreadState &thread = threads_[later.thread];
   const bool separated = earlier.step < thread.barrierStep ||
-                         (program_.siteOf(current_).collective != kNone &&
-                          sameWarp(earlier, later) && earlier.step < thread.warpSyncStep);
+                         (sameWarp(earlier, later) && earlier.step < thread.warpSyncStep);
   const bool sameCall =
       program_.siteOf(earlier.instruction).collective == program_.siteOf(current_).collective &&
       (earlier.step >= thread.collectiveStep || loopBetween(earlier, later) == kNone);

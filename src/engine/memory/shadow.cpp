@@ -4,10 +4,6 @@ namespace smemlint::engine {
 
 namespace {
 
-bool sameWarp(const Record &a, const Record &b) {
-  return a.thread / kWarpSize == b.thread / kWarpSize;
-}
-
 template <size_t Count>
 void remember(std::array<Record, Count> &slots, const Order &order, const Record &record) {
   bool warpIsThere = false;

@@ -35,6 +35,10 @@ struct Record {
   [[nodiscard]] bool has(unsigned any) const { return (flags & any) != 0; }
 };
 
+inline bool sameWarp(const Record &a, const Record &b) {
+  return a.thread / kWarpSize == b.thread / kWarpSize;
+}
+
 /// Says which accesses come before a thread's next one.
 class Order {
 public:
@@ -54,8 +58,7 @@ public:
              (signalled.clock != 0 && clocks.knows(later.thread, signalled));
     }
     return clocks.knows(later.thread, {earlier.thread, earlier.clock}) ||
-           (((earlier.flags | later.flags) & Record::kWarpWide) != 0 &&
-            earlier.thread / kWarpSize == later.thread / kWarpSize);
+           (((earlier.flags | later.flags) & Record::kWarpWide) != 0 && sameWarp(earlier, later));
   }
 
   Clocks clocks;
