@@ -153,6 +153,47 @@ std::optional<Place> Machine::locate(const Instruction &instruction, const Lanes
   return place;
 }
 
+std::optional<Places> Machine::locateAll(const Instruction &instruction, const Lanes &addresses,
+                                         uint64_t bytes) {
+  if (ranks_ != 1 || spaceOf(addresses[group_.threads.front()]) != Space::Shared) {
+    return std::nullopt;
+  }
+  for (const kernel::Subscript &subscript : instruction.subscripts) {
+    const std::optional<Column> index = columnOf(read(subscript.index));
+    if (!index || std::ranges::any_of(group_.threads, [&](ThreadId thread) {
+          return (*index)[thread] >= subscript.extent;
+        })) {
+      return std::nullopt;
+    }
+  }
+  const std::optional<Column> column = columnOf(addresses);
+  if (!column) {
+    return std::nullopt;
+  }
+  const auto id = static_cast<uint16_t>(column->one.object - 1);
+  const Places places{{.storage = &storageOf(0, id), .object = id, .taint = column->one.taint},
+                      *column,
+                      bases_[id]};
+  uint64_t highest = 0;
+  uint64_t anyBits = 0;
+  for (const ThreadId thread : group_.threads) {
+    highest = std::max(highest, places[thread].offset);
+    anyBits |= places[thread].offset;
+  }
+  const kernel::Object &object = program_.objects[id];
+  if (highest + bytes > std::min(limitOf(id), kLargestShared) ||
+      (anyBits & (std::bit_ceil(instruction.alignment) - 1)) != 0) {
+    return std::nullopt;
+  }
+  result_.taints |= places.common.taint;
+  result_.coverage.instructions[current_] |= kResolved;
+  places.common.storage->reach = std::max(places.common.storage->reach, highest + bytes);
+  if (!object.dynamic && object.alignment < instruction.alignment) {
+    checkAlignment(instruction, group_.threads.front(), places[group_.threads.front()], bytes);
+  }
+  return places;
+}
+
 /// Returns whether the access can go ahead.
 bool Machine::checkBounds(const Instruction &instruction, ThreadId thread, const Place &place,
                           uint64_t bytes, bool bounded) {

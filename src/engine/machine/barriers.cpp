@@ -118,6 +118,9 @@ void Machine::completeWholeBarrier(BlockState &block) {
     divergence.absent = describe(*block.ranToEnd);
     reportDivergence(divergence, barrier.control, block.exitAssumed);
   }
+  if (ranks_ == 1 && barrier.waiting.size() == live_) {
+    order_.settledStep = step_;
+  }
   completeBarrier(barrier);
 }
 

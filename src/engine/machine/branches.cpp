@@ -154,8 +154,12 @@ void Machine::decideLanes(const Lanes &condition, std::vector<ThreadId> &taken,
     noteDecision(last);
   }
   charge(group_.threads.size());
+  taken.reserve(group_.threads.size());
+  others.reserve(group_.threads.size());
   for (const ThreadId thread : group_.threads) {
-    (outcome(thread) ? taken : others).push_back(thread);
+    const bool truth =
+        condition.numbers != nullptr ? condition.numbers->bits[thread] != 0 : outcome(thread);
+    (truth ? taken : others).push_back(thread);
   }
 }
 
@@ -339,24 +343,32 @@ void Machine::movePhis(uint32_t target) {
   const Threads threads = group_.threads;
   const uint16_t taint = joinsData_[target] ? kData | kAssumed : 0;
   scratch_.clear();
-  std::vector<bool> uniform;
+  movingNumbers_.resize(std::max(movingNumbers_.size(), phis.size()));
+  movingLanes_.clear();
   for (const kernel::Phi *phi : phis) {
     const Lanes lanes = incoming(*phi);
-    uniform.push_back(lanes.uniform());
-    for (const ThreadId thread : lanes.uniform() ? threads.first(1) : threads) {
-      scratch_.push_back(lanes[thread].tainted(taint));
+    charge(lanes.uniform() ? 1 : threads.size());
+    if (lanes.numbers != nullptr) {
+      movingNumbers_[movingLanes_.size()] = *lanes.numbers;
+      movingNumbers_[movingLanes_.size()].addTaint(taint);
+    } else if (!lanes.uniform()) {
+      for (const ThreadId thread : threads) {
+        scratch_.push_back(lanes.many[thread].tainted(taint));
+      }
     }
+    movingLanes_.push_back(lanes);
   }
-  charge(scratch_.size());
   const Value *next = scratch_.data();
   for (size_t index = 0; index < phis.size(); ++index) {
-    if (uniform[index]) {
-      write(phis[index]->result, *next++);
-      continue;
-    }
-    Value *lanes = writeLanes(phis[index]->result);
-    for (const ThreadId thread : threads) {
-      lanes[thread] = *next++;
+    if (movingLanes_[index].uniform()) {
+      write(phis[index]->result, movingLanes_[index].one.tainted(taint));
+    } else if (movingLanes_[index].numbers != nullptr) {
+      write(phis[index]->result, movingNumbers_[index]);
+    } else {
+      Value *lanes = writeLanes(phis[index]->result);
+      for (const ThreadId thread : threads) {
+        lanes[thread] = *next++;
+      }
     }
   }
 }

@@ -9,43 +9,6 @@ using kernel::SpecialRegister;
 
 namespace {
 
-struct LaneWork {
-  Terms &terms;
-  Operation operation;
-  std::span<const ThreadId> threads;
-  Lanes a;
-  Lanes b;
-  Value *results;
-};
-
-/// The innermost loop of the engine, compiled once for each common operation.
-template <Op Operator> void applyToLanes(const LaneWork &work) {
-  const unsigned width = work.operation.width;
-  const unsigned sourceWidth = work.operation.sourceWidth;
-  for (const ThreadId thread : work.threads) {
-    const Value a = work.a[thread];
-    const Value b = work.b[thread];
-    if ((a.term | b.term) != 0) {
-      work.results[thread] = work.terms.apply(work.operation, a, b);
-      continue;
-    }
-    uint64_t bits = 0;
-    if constexpr (Operator == Op::SExt) {
-      bits = static_cast<uint64_t>(kernel::signExtend(a.bits, sourceWidth)) & kernel::maskOf(width);
-    } else if constexpr (Operator == Op::Trunc) {
-      bits = a.bits & kernel::maskOf(width);
-    } else {
-      bits = kernel::applyInteger(Operator, width, a.bits, b.bits);
-    }
-    work.results[thread] = {bits, 0, pointee(Operator, a, b),
-                            static_cast<uint16_t>(a.taint | b.taint)};
-  }
-}
-
-template <Op... Operators> bool applyIfCommon(const LaneWork &work) {
-  return ((work.operation.op == Operators && (applyToLanes<Operators>(work), true)) || ...);
-}
-
 std::array<uint32_t, 3> unflatten(uint32_t index, const Dim3 &shape) {
   return {index % shape.x, index / shape.x % shape.y, index / shape.x / shape.y};
 }
@@ -91,29 +54,54 @@ void Machine::compute(const Instruction &instruction) {
   }
   const Threads threads = group_.threads;
   charge(threads.size());
-  const LaneWork work{terms_,
-                      operation,
-                      threads,
-                      {terms_.fold(a.one), a.many},
-                      {terms_.fold(b.one), b.many},
-                      writeLanes(instruction.results[0])};
-
-  if (!applyIfCommon<Op::Add, Op::Mul, Op::SExt, Op::ZExt, Op::Move, Op::Sub, Op::And, Op::Shl,
-                     Op::SLt, Op::ULt, Op::Eq, Op::Ne, Op::Trunc, Op::UDiv, Op::URem, Op::SDiv,
-                     Op::SRem, Op::Or, Op::Xor, Op::LShr, Op::AShr, Op::SLe, Op::ULe>(work)) {
-    for (const ThreadId thread : work.threads) {
-      work.results[thread] = terms_.apply(operation, work.a[thread], work.b[thread]);
+  const std::array ends{threads.front(), threads.back()};
+  const std::optional<Column> first = columnOf(a);
+  const std::optional<Column> second = columnOf(b);
+  if (first && second && applyToColumns(operation, *first, *second, ends[0], ends[1], numbers_)) {
+    for (size_t end = 0; end < ends.size(); ++end) {
+      if (const ThreadId thread = ends[end]; (a[thread].term | b[thread].term) != 0) {
+        numbers_.tracked[end] = {thread,
+                                 terms_.apply(operation, a[thread], b[thread], {}, tracksInputs())};
+      }
     }
+    write(instruction.results[0], numbers_);
+    return;
   }
-  for (const ThreadId end : {threads.front(), threads.back()}) {
+  Value *results = writeLanes(instruction.results[0]);
+  for (const ThreadId thread : threads) {
+    results[thread] = terms_.apply(operation, a[thread], b[thread]);
+  }
+  for (const ThreadId end : ends) {
     if ((a[end].term | b[end].term) != 0) {
-      work.results[end] = terms_.apply(operation, a[end], b[end], {}, tracksInputs());
+      results[end] = terms_.apply(operation, a[end], b[end], {}, tracksInputs());
     }
   }
-  if (terms_.isData(work.results[threads.back()])) {
+  if (terms_.isData(results[threads.back()])) {
     constexpr uint64_t kSymbolicCost = 8;
     charge(threads.size() * kSymbolicCost);
   }
+}
+
+std::optional<Column> Machine::columnOf(const Lanes &lanes) {
+  if (lanes.numbers != nullptr) {
+    return Column{lanes.numbers->bits.data(), {0, 0, lanes.numbers->object, lanes.numbers->taint}};
+  }
+  if (lanes.uniform()) {
+    return terms_.isData(lanes.one) ? std::nullopt
+                                    : std::optional(Column{nullptr, terms_.fold(lanes.one)});
+  }
+  // Values that went through memory, a shuffle or a join are often such numbers again.
+  const Value like = terms_.fold(lanes.many[group_.threads.front()]);
+  std::vector<uint64_t> &bits = gathered_[nextGathered_++ % gathered_.size()];
+  bits.resize(threads_.size());
+  for (const ThreadId thread : group_.threads) {
+    const Value value = terms_.fold(lanes.many[thread]);
+    if (value != Value{value.bits, 0, like.object, like.taint}) {
+      return std::nullopt;
+    }
+    bits[thread] = value.bits;
+  }
+  return Column{bits.data(), like};
 }
 
 void Machine::computeSelect(const Instruction &instruction) {
@@ -235,10 +223,15 @@ void Machine::computeSpecial(const Instruction &instruction) {
     return;
   }
   charge(group_.threads.size() * 2);
-  Value *results = writeLanes(instruction.results[0]);
-  for (const ThreadId thread : group_.threads) {
-    results[thread] = valueFor(thread);
+  Numbers &known = specials_[which];
+  if (known.bits.empty()) {
+    known.taint = valueFor(0).taint;
+    for (uint32_t thread = 0; thread < threads_.size(); ++thread) {
+      known.bits.push_back(valueFor(thread).bits);
+    }
   }
+  numbers_ = known;
+  write(instruction.results[0], numbers_);
 }
 
 void Machine::callUnknown(const Instruction &instruction) {

@@ -189,7 +189,7 @@ void Machine::skipTrips(uint32_t loop, uint64_t trips) {
     }
     Value *lanes = writeLanes(phi->result);
     for (const ThreadId thread : group_.threads) {
-      lanes[thread] = advance(lanes[thread], *stride++);
+      lanes[thread] = advance(now[thread], *stride++);
     }
   }
   std::erase_if(boundGaps_,

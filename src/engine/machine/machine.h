@@ -38,9 +38,14 @@ private:
   void write(uint32_t reg, const Value &value) {
     registers_.write(reg, value, group_.threads, everyone());
   }
+  void write(uint32_t reg, Numbers &numbers) {
+    registers_.write(reg, numbers, group_.threads, everyone());
+  }
   Value *writeLanes(uint32_t reg) { return registers_.writeLanes(reg, everyone()); }
   [[nodiscard]] bool tracksInputs() const;
   void compute(const Instruction &instruction);
+  /// The group's values as plain numbers, if they are. The last three results stay valid.
+  std::optional<Column> columnOf(const Lanes &lanes);
   void computeSelect(const Instruction &instruction);
   void computeOpaque(const Instruction &instruction);
   void computeFresh(const Instruction &instruction);
@@ -89,6 +94,9 @@ private:
   /// Nothing if the access leaves its object.
   std::optional<Place> locate(const Instruction &instruction, const Lanes &addresses,
                               ThreadId thread, uint64_t bytes, uint64_t displacement = 0);
+  /// The same for the whole group at once, if all its addresses are plain numbers and sound.
+  std::optional<Places> locateAll(const Instruction &instruction, const Lanes &addresses,
+                                  uint64_t bytes);
   uint64_t chooseIndex(const Instruction &instruction, const Lanes &addresses, ThreadId thread,
                        uint64_t bytes);
   [[nodiscard]] bool subscriptsFit(const Instruction &instruction, ThreadId thread) const;
@@ -102,7 +110,8 @@ private:
   // transfers.cpp
   void load(const Instruction &instruction);
   void loadLane(const Instruction &instruction, const Lanes &addresses, ThreadId thread,
-                std::span<Value> values);
+                std::span<Value> values, const std::optional<Places> &places = {});
+  [[nodiscard]] unsigned loadFlags(const Instruction &instruction) const;
   Value loadShared(const Place &place, unsigned bytes, uint16_t unwritten);
   Value loadElsewhere(const Value &address, ThreadId thread, unsigned bytes, uint16_t flags);
   void store(const Instruction &instruction);
@@ -124,6 +133,8 @@ private:
                                  uint32_t operation = 0) const;
   /// Returns the read's number if no store can have written the bytes, else 0.
   uint16_t readShared(const Record &record, const Place &place, uint64_t bytes);
+  /// The whole group's read, where the values are not wanted.
+  void readAll(const Places &places, unsigned flags, uint64_t bytes);
   void writeShared(const Record &record, const Place &place, uint64_t bytes,
                    const std::function<void(Contents &)> &change);
   void inspectCells(const Record &record, const Place &place, uint64_t bytes);
@@ -176,7 +187,9 @@ private:
   void testMBarrier(const Instruction &instruction);
   bool completeTensorCopies();
 
-  [[nodiscard]] uint32_t rankOf(ThreadId thread) const { return thread / rankStride_; }
+  [[nodiscard]] uint32_t rankOf(ThreadId thread) const {
+    return ranks_ == 1 ? 0 : thread / rankStride_;
+  }
   /// Memory that the toolkit reserves for its own protocols.
   [[nodiscard]] bool isLibraryScratch(uint32_t object) const {
     const auto &frames = program_.siteOf(current_).frames;
@@ -224,13 +237,19 @@ private:
   std::vector<LoopState> loops_;
   std::unordered_map<uint32_t, std::vector<std::pair<uint32_t, int64_t>>> boundGaps_;
   std::vector<Value> scratch_;
+  Numbers numbers_; ///< Where a result is computed before it is written.
+  std::vector<Lanes> movingLanes_;
+  std::vector<Numbers> movingNumbers_;
+  std::array<std::vector<uint64_t>, 3> gathered_;
+  size_t nextGathered_ = 0;
+  std::map<kernel::SpecialRegister, Numbers> specials_;
   bool approximate_ = false; ///< The run has left the paths that the program can take.
 
   std::vector<uint64_t> bases_;
   uint32_t dynamicObject_ = kNone;
   unsigned dynamicObjects_ = 0;
   std::vector<Storage> storages_;
-  std::unordered_map<uint32_t, Contents> locals_;
+  std::vector<std::vector<Contents>> locals_; ///< By object and thread.
   std::unordered_map<uint64_t, Value> globalStores_;
   /// As Roots::shared: the objects with stores that other data, or other inputs, would have run.
   uint64_t storesSkippedByData_ = 0;

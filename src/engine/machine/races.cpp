@@ -71,14 +71,26 @@ Record Machine::recordFor(ThreadId thread, const Place &place, unsigned flags,
 }
 
 uint16_t Machine::readShared(const Record &record, const Place &place, uint64_t bytes) {
-  const uint16_t unwritten = noteUnwritten(record, place, bytes);
   inspectCells(record, place, bytes);
   conflicts_.clear();
-  place.storage->shadow.access(order_, record, place.offset, bytes, conflicts_);
+  const bool written =
+      place.storage->shadow.access(order_, record, place.offset, bytes, conflicts_);
+  const uint16_t unwritten = written ? 0 : noteUnwritten(record, place, bytes);
   for (const Shadow::Conflict &conflict : conflicts_) {
     judge(conflict, record, place);
   }
   return unwritten;
+}
+
+void Machine::readAll(const Places &places, unsigned flags, uint64_t bytes) {
+  Record record = recordFor(group_.threads.front(), places.common, flags);
+  const bool collective = inCollective();
+  for (const ThreadId thread : group_.threads) {
+    record.thread = thread;
+    record.clock = order_.clocks.now(thread).clock;
+    readShared(collective ? recordFor(thread, places.common, flags) : record, places[thread],
+               bytes);
+  }
 }
 
 void Machine::writeShared(const Record &record, const Place &place, uint64_t bytes,
@@ -138,7 +150,7 @@ void Machine::writeShared(const Record &record, const Place &place, uint64_t byt
 
 /// The checks that concern accesses which are ordered with this one.
 void Machine::inspectCells(const Record &record, const Place &place, uint64_t bytes) {
-  if (place.rank != rankOf(record.thread) && !record.has(Record::kAsync)) {
+  if (ranks_ > 1 && place.rank != rankOf(record.thread) && !record.has(Record::kAsync)) {
     remoteAccesses_[{record.thread, place.rank}] = {record, place.offset};
   }
   const bool reads = !record.has(Record::kWrite);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/flow/slice.h"
-#include "engine/values/value.h"
+#include "engine/values/numbers.h"
 
 #include <span>
 
@@ -11,9 +11,12 @@ namespace smemlint::engine {
 struct Lanes {
   Value one;
   const Value *many = nullptr;
+  const Numbers *numbers = nullptr;
 
-  [[nodiscard]] bool uniform() const { return many == nullptr; }
-  const Value &operator[](ThreadId thread) const { return many != nullptr ? many[thread] : one; }
+  [[nodiscard]] bool uniform() const { return many == nullptr && numbers == nullptr; }
+  Value operator[](ThreadId thread) const {
+    return many != nullptr ? many[thread] : numbers != nullptr ? (*numbers)[thread] : one;
+  }
 };
 
 /// Keeps a register once while all threads agree on it, and as an array otherwise.
@@ -24,7 +27,8 @@ public:
 
   [[nodiscard]] Lanes read(uint32_t reg) const {
     const Slot &slot = slots_[slice_.slotOf[reg]];
-    return {slot.one, slot.state == State::Varying ? slot.many.data() : nullptr};
+    return {slot.one, slot.state == State::Varying ? slot.many.data() : nullptr,
+            slot.state == State::Numbers ? &slot.numbers : nullptr};
   }
 
   /// `everyone` says that no other thread is alive to need the old value.
@@ -33,37 +37,30 @@ public:
     if (isFree(reg, everyone) || (slot.state == State::Uniform && slot.one == value)) {
       slot.one = value;
       slot.state = State::Uniform;
-      return;
-    }
-    Value *lanes = writeLanes(reg, everyone);
-    for (const ThreadId thread : threads) {
-      lanes[thread] = value;
+    } else {
+      writeSome(reg, value, threads);
     }
   }
-
-  Value *writeLanes(uint32_t reg, bool everyone) {
-    Slot &slot = slots_[slice_.slotOf[reg]];
-    if (slot.state == State::Uniform && !isFree(reg, everyone)) {
-      slot.many.assign(threads_, slot.one);
-    } else if (slot.many.empty()) {
-      slot.many.resize(threads_);
-    }
-    slot.state = State::Varying;
-    return slot.many.data();
-  }
+  /// Leaves any numbers in `numbers`.
+  void write(uint32_t reg, Numbers &numbers, std::span<const ThreadId> threads, bool everyone);
+  Value *writeLanes(uint32_t reg, bool everyone);
 
 private:
-  enum class State : uint8_t { Empty, Uniform, Varying };
+  enum class State : uint8_t { Empty, Uniform, Numbers, Varying };
   struct Slot {
     Value one;
-    std::vector<Value> many;
     State state = State::Empty;
+    std::vector<Value> many;
+    Numbers numbers;
   };
 
   [[nodiscard]] bool isFree(uint32_t reg, bool everyone) const {
     const uint32_t slot = slice_.slotOf[reg];
     return everyone || slot < slice_.sharedSlots || slots_[slot].state == State::Empty;
   }
+  void writeSome(uint32_t reg, const Value &value, std::span<const ThreadId> threads);
+  /// The slot's numbers, if it holds nothing but numbers with this object and taint.
+  uint64_t *numbersLike(Slot &slot, uint16_t object, uint16_t taint) const;
 
   const Slice &slice_;
   std::vector<Slot> slots_;

@@ -67,6 +67,7 @@ Machine::Machine(const Graph &graph, const LoopShapes &shapes, const Slice &slic
       visits_(program_.blocks.size()), joinsData_(program_.blocks.size()),
       loops_(program_.loops.size()), order_(rankStride_ * ranks_),
       blocks_(ranks_, {.live = blockThreads_}) {
+  numbers_.bits.resize(threads_.size());
   constexpr uint64_t kSharedAlignment = 1024;
   uint64_t sharedEnd = kSharedAlignment;
   for (uint32_t index = 0; index < program_.objects.size(); ++index) {
@@ -83,6 +84,7 @@ Machine::Machine(const Graph &graph, const LoopShapes &shapes, const Slice &slic
   for (uint32_t index = 0; index < program_.objects.size(); ++index) {
     bases_[index] = program_.objects[index].dynamic ? sharedEnd : bases_[index];
   }
+  locals_.resize(program_.objects.size());
   storages_.resize(program_.objects.size() * ranks_);
   for (size_t index = 0; index < storages_.size(); ++index) {
     preset(storages_[index], program_.objects[index % program_.objects.size()]);

@@ -3,6 +3,7 @@
 #include "engine/machine/run.h"
 #include "engine/memory/contents.h"
 #include "engine/memory/shadow.h"
+#include "engine/values/numbers.h"
 
 #include <unordered_map>
 
@@ -75,6 +76,19 @@ struct Place {
   uint16_t object = 0;
   uint16_t taint = 0;
   bool guessedStride = false; ///< A loaded size sets the threads apart, as an argument might.
+};
+
+/// Where the threads of a group access one shared object.
+struct Places {
+  Place common;
+  Column addresses;
+  uint64_t base = 0;
+
+  Place operator[](ThreadId thread) const {
+    Place place = common;
+    place.offset = static_cast<uint32_t>(addresses[thread] - base);
+    return place;
+  }
 };
 
 struct Barrier {

@@ -33,7 +33,15 @@ bool Machine::keepsValues(const Place &place) const {
 }
 
 Contents &Machine::localOf(const Value &address, ThreadId thread) {
-  return locals_[uint32_t{address.object} << 16U | thread];
+  std::vector<Contents> &copies = locals_[address.object - 1];
+  if (copies.empty()) {
+    copies.resize(threads_.size());
+  }
+  return copies[thread];
+}
+
+unsigned Machine::loadFlags(const Instruction &instruction) const {
+  return recordFlags(instruction) | (shapes_.isPoll[current_] ? Record::kPoll : 0);
 }
 
 void Machine::load(const Instruction &instruction) {
@@ -61,12 +69,19 @@ void Machine::load(const Instruction &instruction) {
     }
     return;
   }
+  const uint64_t bytes = count * bytesOf(instruction);
+  const std::optional<Places> places = locateAll(instruction, addresses, bytes);
+  if (places && !movesValues() && !isStrong(instruction)) {
+    charge(threads.size() * kAccessCost);
+    readAll(*places, loadFlags(instruction), bytes);
+    return;
+  }
   std::vector<Value *> results;
   for (size_t index = 0; index < count && movesValues(); ++index) {
     results.push_back(writeLanes(instruction.results[index]));
   }
   for (const ThreadId thread : threads) {
-    loadLane(instruction, addresses, thread, values);
+    loadLane(instruction, addresses, thread, values, places);
     for (size_t index = 0; index < results.size(); ++index) {
       results[index][thread] = values[index];
     }
@@ -74,18 +89,19 @@ void Machine::load(const Instruction &instruction) {
 }
 
 void Machine::loadLane(const Instruction &instruction, const Lanes &addresses, ThreadId thread,
-                       std::span<Value> values) {
+                       std::span<Value> values, const std::optional<Places> &places) {
   const Value &address = addresses[thread];
   const unsigned bytes = bytesOf(instruction);
   const bool shared = spaceOf(address) == Space::Shared;
-  std::optional<Place> place =
-      shared ? locate(instruction, addresses, thread, bytes * values.size()) : std::nullopt;
+  std::optional<Place> place = places ? (*places)[thread]
+                               : shared
+                                   ? locate(instruction, addresses, thread, bytes * values.size())
+                                   : std::nullopt;
   uint16_t unwritten = 0;
   charge(kAccessCost);
   if (place) {
-    const unsigned flags =
-        recordFlags(instruction) | (shapes_.isPoll[current_] ? Record::kPoll : 0);
-    unwritten = readShared(recordFor(thread, *place, flags), *place, bytes * values.size());
+    unwritten = readShared(recordFor(thread, *place, loadFlags(instruction)), *place,
+                           bytes * values.size());
     observe(instruction, thread, *place);
   }
   for (size_t index = 0; index < values.size() && movesValues(); ++index) {
@@ -184,13 +200,15 @@ void Machine::store(const Instruction &instruction) {
     noteWarpAccesses(instruction, count * bytes);
   }
   charge(group_.threads.size() * (kAccessCost + values.size() * kAccessCost));
+  const std::optional<Places> places = locateAll(instruction, addresses, count * bytes);
   for (const ThreadId thread : group_.threads) {
     const Value &address = addresses[thread];
     if (spaceOf(address) != Space::Shared) {
       for (size_t index = 0; index < values.size(); ++index) {
         storeElsewhere(address.plus(index * bytes), thread, bytes, valueOf(index, thread));
       }
-    } else if (const auto place = locate(instruction, addresses, thread, count * bytes)) {
+    } else if (const auto place = places ? (*places)[thread]
+                                         : locate(instruction, addresses, thread, count * bytes)) {
       const bool updates = isUpdate(address, thread);
       // Storing what was just read from the same cell changes nothing that another thread could
       // see.

@@ -38,12 +38,21 @@ void rememberWrite(Shadow::Cell &cell, const Order &order, const Record &record)
 
 } // namespace
 
-void Shadow::access(const Order &order, const Record &record, uint64_t offset, uint64_t bytes,
+bool Shadow::access(const Order &order, const Record &record, uint64_t offset, uint64_t bytes,
                     std::vector<Conflict> &conflicts) {
   const bool atomic = record.has(Record::kAtomic);
   const bool write = record.has(Record::kWrite);
-  for (Cell &cell : cells_.cover(offset, bytes)) {
-    const auto check = [&](const auto &slots) {
+  const std::span<Cell> cells = cells_.cover(offset, bytes);
+  const unsigned granule = cells_.granule();
+  sawAtomics_ |= atomic && write;
+  Atomics *atomics = nullptr;
+  if (sawAtomics_) {
+    atomics_.refine(std::countr_zero(granule));
+    atomics = atomics_.cover(offset, bytes).data();
+  }
+  bool written = false;
+  for (Cell &cell : cells) {
+    const auto check = [&](const auto &slots) __attribute__((always_inline)) {
       for (const Record &earlier : slots) {
         if (earlier.empty()) {
           break;
@@ -54,18 +63,22 @@ void Shadow::access(const Order &order, const Record &record, uint64_t offset, u
       }
     };
     check(cell.writes);
-    if (!atomic) {
-      check(cell.atomics);
+    if (atomics != nullptr && !atomic) {
+      check(atomics->records);
     }
     if (!write) {
       cell.read = true;
       remember(cell.reads, order, record);
     } else {
       check(cell.reads);
-      atomic ? remember(cell.atomics, order, record) : rememberWrite(cell, order, record);
+      cell.written = true;
+      atomic ? remember(atomics->records, order, record) : rememberWrite(cell, order, record);
     }
-    offset += cells_.granule();
+    written |= cell.written;
+    offset += granule;
+    atomics += atomics != nullptr ? 1 : 0;
   }
+  return written;
 }
 
 } // namespace smemlint::engine

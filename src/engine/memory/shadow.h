@@ -51,7 +51,11 @@ public:
 
   explicit Order(uint32_t threads) : clocks(threads) {}
 
-  [[nodiscard]] bool precedes(const Record &earlier, const Record &later) const {
+  [[nodiscard, gnu::always_inline]] bool precedes(const Record &earlier,
+                                                  const Record &later) const {
+    if (earlier.step <= settledStep && !earlier.has(Record::kAsync)) {
+      return true;
+    }
     if (earlier.has(Record::kAsync)) {
       const auto &[waited, signalled] = operations[earlier.tag];
       return (waited.clock != 0 && clocks.knows(later.thread, waited)) ||
@@ -63,6 +67,8 @@ public:
 
   Clocks clocks;
   std::vector<AsyncOperation> operations;
+  /// Every thread has since passed a barrier, so the clocks need not be asked about earlier steps.
+  uint32_t settledStep = 0;
 };
 
 /// The recent accesses to each byte of one shared allocation.
@@ -70,13 +76,12 @@ class Shadow {
 public:
   /// A few accesses of each kind stand for all: those from different warps are kept first.
   struct Cell {
-    std::array<Record, 3> reads;
-    std::array<Record, 2> writes; ///< The latest is first.
-    std::array<Record, 2> atomics;
     uint16_t clobbered = kNoObject; ///< The extern array whose unread value another overwrote.
     bool read = false;
+    bool written = false;
+    std::array<Record, 2> writes; ///< The latest is first.
+    std::array<Record, 3> reads;
 
-    [[nodiscard]] bool written() const { return !writes[0].empty() || !atomics[0].empty(); }
     [[nodiscard]] Cell at(unsigned /*byte*/) const { return *this; }
   };
   struct Conflict {
@@ -87,11 +92,20 @@ public:
 
   std::span<Cell> cover(uint64_t offset, uint64_t bytes) { return cells_.cover(offset, bytes); }
   /// Records an access, and adds the earlier ones that it is not ordered with to `conflicts`.
-  void access(const Order &order, const Record &record, uint64_t offset, uint64_t bytes,
+  /// Returns whether any of the bytes has been written.
+  bool access(const Order &order, const Record &record, uint64_t offset, uint64_t bytes,
               std::vector<Conflict> &conflicts);
 
 private:
+  struct Atomics {
+    std::array<Record, 2> records;
+
+    [[nodiscard]] Atomics at(unsigned /*byte*/) const { return *this; }
+  };
+
   Granular<Cell> cells_;
+  Granular<Atomics> atomics_; ///< Apart, since most arrays see none.
+  bool sawAtomics_ = false;
 };
 
 } // namespace smemlint::engine

@@ -3,6 +3,7 @@
 #include "engine/values/floats.h"
 
 #include <tuple>
+#include <utility>
 
 namespace smemlint::engine {
 
@@ -78,24 +79,44 @@ Terms::Terms() : terms_(1), table_(1024) {
   terms_[0].size = 0;
 }
 
-uint32_t &Terms::slotFor(uint64_t key) {
-  size_t index = key & (table_.size() - 1);
-  while (table_[index] != 0 && terms_[table_[index]].key != key) {
-    index = (index + 1) & (table_.size() - 1);
+Terms::Entry &Terms::entryFor(uint64_t key) {
+  const auto digest = static_cast<uint32_t>(key);
+  for (size_t index = digest;; ++index) {
+    Entry &entry = table_[index & (table_.size() - 1)];
+    if (entry.term == 0 || (entry.digest == digest && terms_[entry.term].key == key)) {
+      return entry;
+    }
   }
-  return table_[index];
 }
 
 uint32_t Terms::add(const Term &term) {
   terms_.push_back(term);
-  const auto id = static_cast<uint32_t>(terms_.size() - 1);
-  if (terms_.size() * 2 > table_.size()) {
-    table_.assign(table_.size() * 4, 0);
-    for (uint32_t old = 1; old < id; ++old) {
-      slotFor(terms_[old].key) = old;
+  return static_cast<uint32_t>(terms_.size() - 1);
+}
+
+uint32_t Terms::add(const Term &term, Entry &free) {
+  const uint32_t id = add(term);
+  free = {static_cast<uint32_t>(term.key), id};
+  if (++entries_ * 2 > table_.size()) {
+    for (const Entry &entry : std::exchange(table_, std::vector<Entry>(table_.size() * 4))) {
+      size_t index = entry.digest;
+      while (entry.term != 0 && table_[index & (table_.size() - 1)].term != 0) {
+        ++index;
+      }
+      if (entry.term != 0) {
+        table_[index & (table_.size() - 1)] = entry;
+      }
     }
   }
-  return slotFor(term.key) = id;
+  return id;
+}
+
+Term Terms::nextLeaf(uint64_t key, unsigned width, uint16_t unwritten) const {
+  return {.key = key,
+          .signature = static_cast<uint32_t>(terms_.size()),
+          .unwritten = unwritten,
+          .width = static_cast<uint8_t>(width),
+          .leaf = true};
 }
 
 Value Terms::input(unsigned width, uint64_t value, uint16_t taint) {
@@ -110,19 +131,12 @@ Value Terms::input(unsigned width, uint64_t value, uint16_t taint) {
 
 Value Terms::dataLeaf(uint64_t key, unsigned width, uint16_t unwritten) {
   key = mix(key, width);
-  uint32_t id = slotFor(key);
-  if (id == 0) {
-    id = add({.key = key,
-              .signature = static_cast<uint32_t>(terms_.size()),
-              .unwritten = unwritten,
-              .width = static_cast<uint8_t>(width),
-              .leaf = true});
-  }
-  return {0, id, 0, kData};
+  Entry &entry = entryFor(key);
+  return {0, entry.term != 0 ? entry.term : add(nextLeaf(key, width, unwritten), entry), 0, kData};
 }
 
 Value Terms::freshLeaf(unsigned width, uint16_t unwritten) {
-  return dataLeaf(mix(kFreshSalt, ++freshCount_), width, unwritten);
+  return {0, add(nextLeaf(mix(mix(kFreshSalt, ++freshCount_), width), width, unwritten)), 0, kData};
 }
 
 Value Terms::opaque(uint64_t function, std::span<const Value> operands, unsigned width,
@@ -262,10 +276,10 @@ uint64_t Terms::possibleBits(Operation operation, const Value &a, const Value &b
 }
 
 Value Terms::shrink(const Value &value) {
-  const Term term = terms_[value.term];
-  if (term.signature == 0 || term.size <= kLargestDataTerm) {
+  if (terms_[value.term].signature == 0 || terms_[value.term].size <= kLargestDataTerm) {
     return value;
   }
+  const Term term = terms_[value.term];
   const std::optional<uint64_t> number = evaluate({0, value.term});
   const Value leaf = dataLeaf(mix(kShrunkSalt, value.term), term.width, term.unwritten);
   if (number && !terms_[leaf.term].known) {
@@ -298,8 +312,9 @@ Value Terms::build(Operation operation, std::array<Value, 3> operands) {
     operand = shrink({operand.bits, operand.term});
     term.key = withOperand(term.key, operand);
   }
-  if (const uint32_t existing = slotFor(term.key)) {
-    return {0, existing};
+  Entry &entry = entryFor(term.key);
+  if (entry.term != 0) {
+    return {0, entry.term};
   }
   for (const Value &operand : operands) {
     const Term &part = terms_[operand.term];
@@ -323,7 +338,7 @@ Value Terms::build(Operation operation, std::array<Value, 3> operands) {
       return input(term.width, term.value, 0);
     }
   }
-  return {0, add(term)};
+  return {0, add(term, entry)};
 }
 
 std::optional<uint64_t> Terms::evaluate(const Value &value) {

@@ -88,6 +88,12 @@ public:
   [[nodiscard]] const std::set<uint32_t> &comparedWithData() const { return comparedWithData_; }
 
 private:
+  /// The digest spares a probe the visit to each term in its way.
+  struct Entry {
+    uint32_t digest = 0;
+    uint32_t term = 0;
+  };
+
   std::optional<Value> simplify(Operation operation, const Value &a, const Value &b);
   std::optional<Value> keepBits(Operation operation, const Value &a, uint64_t wanted);
   [[nodiscard]] uint64_t possibleBits(const Value &value) const;
@@ -95,11 +101,15 @@ private:
   Value build(Operation operation, std::array<Value, 3> operands);
   Value shrink(const Value &value);
   [[nodiscard]] bool isBounded(kernel::Op op, const std::array<Value, 3> &operands) const;
-  uint32_t &slotFor(uint64_t key);
+  /// The entry of the term with this key, or else a free one for it.
+  Entry &entryFor(uint64_t key);
   uint32_t add(const Term &term);
+  uint32_t add(const Term &term, Entry &free);
+  [[nodiscard]] Term nextLeaf(uint64_t key, unsigned width, uint16_t unwritten) const;
 
   std::vector<Term> terms_;
-  std::vector<uint32_t> table_;
+  std::vector<Entry> table_;
+  size_t entries_ = 0;
   std::set<uint32_t> comparedWithData_;
   uint64_t freshCount_ = 0;
 };
