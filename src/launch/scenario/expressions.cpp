@@ -74,19 +74,6 @@ std::string spellAt(const Launch &launch, ExprId id, unsigned depth, bool nested
 
 } // namespace
 
-int64_t evaluate(const Expr &expr, std::span<const int64_t> results,
-                 std::span<const int64_t> values) {
-  if (expr.kind != Expr::Kind::Apply) {
-    return expr.kind == Expr::Kind::Constant ? expr.value : values[expr.value];
-  }
-  const auto [a, b, c] = expr.operands;
-  if (expr.op == Op::Select) {
-    return results[results[a] != 0 ? b : c];
-  }
-  return static_cast<int64_t>(
-      kernel::applyInteger(expr.op, 64, results[a], b == kNoExpr ? 0 : results[b]));
-}
-
 std::vector<int64_t> evaluateAll(const Launch &launch, std::span<const int64_t> values) {
   std::vector<int64_t> results(launch.expressions.size());
   for (size_t id = 0; id < results.size(); ++id) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "smemlint/kernel/arithmetic.h"
 #include "smemlint/launch/launch.h"
 
 #include <span>
@@ -7,8 +8,18 @@
 namespace smemlint::launch {
 
 /// The value of one expression, given those of its operands in `results`.
-int64_t evaluate(const Expr &expr, std::span<const int64_t> results,
-                 std::span<const int64_t> values);
+inline int64_t evaluate(const Expr &expr, std::span<const int64_t> results,
+                        std::span<const int64_t> values) {
+  if (expr.kind != Expr::Kind::Apply) {
+    return expr.kind == Expr::Kind::Constant ? expr.value : values[expr.value];
+  }
+  const auto [a, b, c] = expr.operands;
+  if (expr.op == kernel::Op::Select) {
+    return results[results[a] != 0 ? b : c];
+  }
+  return static_cast<int64_t>(
+      kernel::applyInteger(expr.op, 64, results[a], b == kNoExpr ? 0 : results[b]));
+}
 
 /// The value of every expression of a launch.
 std::vector<int64_t> evaluateAll(const Launch &launch, std::span<const int64_t> values);

@@ -26,10 +26,8 @@ constexpr double kGoodEnough = 4;
 
 /// How many doublings lie between two sizes.
 double distance(int64_t a, int64_t b) {
-  const auto scale = [](int64_t value) {
-    return std::log2(std::max(static_cast<double>(value), 0.5));
-  };
-  return std::abs(scale(a) - scale(b));
+  const auto size = [](int64_t value) { return std::max(static_cast<double>(value), 0.5); };
+  return a == b ? 0 : std::abs(std::log2(size(a) / size(b)));
 }
 
 /// 0 within [low, high], and else `price` and more the further outside.
@@ -48,6 +46,25 @@ ValueSearch::ValueSearch(const Launch &launch, BlockShapes &shapes)
   findDependents();
   findDefaults();
   findCaps();
+  findParts();
+}
+
+void ValueSearch::findParts() {
+  all_.guards = launch_.guards;
+  all_.arguments = argumentValues(launch_);
+  std::erase_if(all_.arguments, [&](ExprId id) { return !varies(id); });
+  all_.shape = true;
+  for (const std::vector<ExprId> &dependents : dependents_) {
+    const auto depends = [&](ExprId id) { return std::ranges::binary_search(dependents, id); };
+    Parts &parts = fedBy_.emplace_back();
+    std::ranges::copy_if(all_.guards, std::back_inserter(parts.guards), depends);
+    std::ranges::copy_if(all_.arguments, std::back_inserter(parts.arguments), depends);
+    std::ranges::copy_if(all_.divisors, std::back_inserter(parts.divisors), depends);
+    std::ranges::copy_if(all_.defaults, std::back_inserter(parts.defaults), depends,
+                         &Default::condition);
+    parts.shape = std::ranges::any_of(launch_.grid, depends) ||
+                  std::ranges::any_of(launch_.block, depends) || depends(launch_.dynamicBytes);
+  }
 }
 
 void ValueSearch::findCaps() {
@@ -81,7 +98,7 @@ void ValueSearch::findDependents() {
   }
   for (const Expr &expr : expressions) {
     if (expr.kind == Expr::Kind::Apply && isDivision(expr.op) && varies(expr.operands[1])) {
-      divisors_.push_back(expr.operands[1]);
+      all_.divisors.push_back(expr.operands[1]);
     }
   }
 }
@@ -98,7 +115,7 @@ void ValueSearch::findDefaults() {
     const bool unset = launch_.expressions[usual].value == 0;
     if (!unset && launch_.expressions[replacement].kind == Expr::Kind::Unknown &&
         !overlap(unknownsOf(launch_, {&condition, 1}), unknownsOf(launch_, {&replacement, 1}))) {
-      defaults_.push_back({condition, replacement == second});
+      all_.defaults.push_back({condition, replacement == second});
     }
   }
 }
@@ -199,14 +216,17 @@ double ValueSearch::descend(std::vector<int64_t> start) {
       changed = improve(unknown) || changed;
     }
   }
-  double total = sharedCost() + (overlap(feedsBlock_, feedsBlock_) ? blockCost() : 0);
+  double total = costOf(all_) + (overlap(feedsBlock_, feedsBlock_) ? blockCost() : 0);
   for (size_t unknown = 0; unknown < values_.size(); ++unknown) {
     total += valueCost(unknown);
   }
   return total;
 }
 
-bool ValueSearch::valid() const { return violation() == 0; }
+bool ValueSearch::valid() const {
+  return shapeViolation() == 0 &&
+         std::ranges::all_of(launch_.guards, [&](ExprId guard) { return results_[guard] != 0; });
+}
 
 void ValueSearch::assign(size_t unknown, int64_t value) {
   values_[unknown] = value;
@@ -218,10 +238,15 @@ void ValueSearch::assign(size_t unknown, int64_t value) {
 bool ValueSearch::improve(size_t unknown) {
   const int64_t before = values_[unknown];
   int64_t best = before;
-  double lowest = cost(unknown);
+  double lowest = valueCost(unknown) + effectCost(unknown);
   for (const int64_t candidate : candidates(unknown)) {
+    values_[unknown] = candidate;
+    const double own = valueCost(unknown);
+    if (own >= lowest) {
+      continue;
+    }
     assign(unknown, candidate);
-    if (const double price = cost(unknown); price < lowest - 1e-6) {
+    if (const double price = own + effectCost(unknown); price < lowest - 1e-6) {
       lowest = price;
       best = candidate;
     }
@@ -284,34 +309,43 @@ std::vector<int64_t> ValueSearch::candidates(size_t unknown) const {
   return found;
 }
 
-double ValueSearch::cost(size_t unknown) {
-  return sharedCost() + valueCost(unknown) + (feedsBlock_[unknown] ? blockCost() : 0);
+double ValueSearch::effectCost(size_t unknown) {
+  return costOf(fedBy_[unknown]) + (feedsBlock_[unknown] ? blockCost() : 0);
 }
 
-double ValueSearch::sharedCost() const {
-  double total = violation() + sizeCost() + argumentCost();
-  for (const Default &choice : defaults_) {
+double ValueSearch::costOf(const Parts &parts) const {
+  double total = parts.shape ? shapeViolation() + sizeCost() : 0;
+  for (const ExprId guard : parts.guards) {
+    total += guardCost(guard);
+  }
+  for (const ExprId argument : parts.arguments) {
+    const int64_t value = results_[argument];
+    total += value < 0 ? kOdd : value == 0 ? 2 : 0;
+    total += value > kLargestValue ? distance(value, kLargestValue) : 0;
+  }
+  for (const Default &choice : parts.defaults) {
     total += (results_[choice.condition] != 0) == choice.taken ? 0 : kOverriddenDefault;
   }
-  for (const ExprId divisor : divisors_) {
+  for (const ExprId divisor : parts.divisors) {
     total += results_[divisor] == 0 ? kImplausible : 0;
   }
   return total;
 }
 
-double ValueSearch::violation() const {
-  double total = 0;
-  for (const ExprId guard : launch_.guards) {
-    if (results_[guard] != 0) {
-      continue;
-    }
-    total += kInvalid;
-    // Coming closer counts, as one unknown alone may be unable to satisfy a bound.
-    const Expr &expr = launch_.expressions[guard];
-    if (expr.kind == Expr::Kind::Apply && expr.op >= Op::ULt && expr.op <= Op::SLe) {
-      total += kImplausible * distance(results_[expr.operands[0]], results_[expr.operands[1]]);
-    }
+double ValueSearch::guardCost(ExprId guard) const {
+  if (results_[guard] != 0) {
+    return 0;
   }
+  // Coming closer counts, as one unknown alone may be unable to satisfy a bound.
+  const Expr &expr = launch_.expressions[guard];
+  const bool isBound = expr.kind == Expr::Kind::Apply && expr.op >= Op::ULt && expr.op <= Op::SLe;
+  return kInvalid +
+         (isBound ? kImplausible * distance(results_[expr.operands[0]], results_[expr.operands[1]])
+                  : 0);
+}
+
+double ValueSearch::shapeViolation() const {
+  double total = 0;
   bool blockVaries = false;
   for (unsigned axis = 0; axis < 3; ++axis) {
     blockVaries = blockVaries || varies(launch_.block[axis]);
@@ -361,18 +395,6 @@ double ValueSearch::sizeCost() const {
   }
   if (varies(launch_.dynamicBytes)) {
     total += outside(results_[launch_.dynamicBytes], 1, kDefaultBytesLimit, kImplausible);
-  }
-  return total;
-}
-
-double ValueSearch::argumentCost() const {
-  double total = 0;
-  for (const Argument &argument : launch_.arguments) {
-    if (varies(argument.value)) {
-      const int64_t value = results_[argument.value];
-      total += value < 0 ? kOdd : value == 0 ? 2 : 0;
-      total += value > kLargestValue ? distance(value, kLargestValue) : 0;
-    }
   }
   return total;
 }

@@ -45,7 +45,17 @@ private:
     ExprId limit;
   };
 
+  /// The parts of a launch that have a cost.
+  struct Parts {
+    std::vector<ExprId> guards;
+    std::vector<ExprId> arguments;
+    std::vector<ExprId> divisors;
+    std::vector<Default> defaults;
+    bool shape = false; ///< The grid, the block and the bytes.
+  };
+
   void findDependents();
+  void findParts();
   void findCaps();
   void findDefaults();
   void chooseTargets();
@@ -55,12 +65,14 @@ private:
   bool improve(size_t unknown);
   void assign(size_t unknown, int64_t value);
   [[nodiscard]] std::vector<int64_t> candidates(size_t unknown) const;
-  [[nodiscard]] double cost(size_t unknown);
-  [[nodiscard]] double sharedCost() const;
-  [[nodiscard]] double violation() const;
+  /// Of what the unknown feeds. The rest is the same for all its values.
+  [[nodiscard]] double effectCost(size_t unknown);
+  [[nodiscard]] double costOf(const Parts &parts) const;
+  [[nodiscard]] double guardCost(ExprId guard) const;
+  [[nodiscard]] double shapeViolation() const;
   [[nodiscard]] double blockCost();
   [[nodiscard]] double sizeCost() const;
-  [[nodiscard]] double argumentCost() const;
+
   [[nodiscard]] double valueCost(size_t unknown) const;
   [[nodiscard]] bool varies(ExprId id) const { return id != kNoExpr && varies_[id]; }
   [[nodiscard]] int64_t threads() const;
@@ -71,8 +83,8 @@ private:
   std::vector<bool> varies_;                    ///< By expression.
   std::vector<bool> feedsBlock_;
   std::vector<bool> feedsBytes_;
-  std::vector<ExprId> divisors_;
-  std::vector<Default> defaults_;
+  Parts all_;
+  std::vector<Parts> fedBy_; ///< By unknown.
   std::vector<Cap> caps_;
   Goal goal_;
   std::vector<int64_t> targets_;
