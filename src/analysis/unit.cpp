@@ -10,6 +10,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <utility>
 
 namespace smemlint::driver {
 namespace {
@@ -62,7 +63,8 @@ std::vector<Finding> wantedFindings(const Job &job, std::vector<Finding> finding
   return findings;
 }
 
-UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed, unsigned instances) {
+UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed,
+                         const engine::ExploreOptions &options) {
   const kernel::Program &program = *parsed.program;
   KernelReport report = parsed.report;
   UnitResult piece;
@@ -75,9 +77,7 @@ UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed, u
   }
   stopwatch.lap("scenarios", report.name);
 
-  const engine::Exploration exploration = engine::explore(
-      program, scenarios,
-      {.warpAccesses = job.checks.contains("bank-conflict"), .instances = instances});
+  const engine::Exploration exploration = engine::explore(program, scenarios, options);
   if (!exploration.gaps.empty()) {
     report.status = KernelStatus::Partial;
     report.reason += (report.reason.empty() ? "" : "; ") + llvm::join(exploration.gaps, "; ");
@@ -142,9 +142,16 @@ void analyseUnit(const Job &job, const std::function<void(const UnitResult &)> &
     (parsed.program ? first.pending : first.report.kernels).push_back(parsed.report);
   }
   emit(first);
-  for (const frontend::ParsedKernel &parsed : unit.kernels) {
+  engine::ExploreOptions options;
+  SourceLocation pattern;
+  for (frontend::ParsedKernel &parsed : unit.kernels) {
+    // The instances of a template are adjacent.
+    if (std::exchange(pattern, parsed.report.location) != parsed.report.location) {
+      options = {job.checks.contains("bank-conflict"), instances[pattern]};
+    }
     if (parsed.program) {
-      emit(analyseKernel(job, parsed, instances[parsed.report.location]));
+      emit(analyseKernel(job, parsed, options));
+      parsed.program.reset();
     }
   }
 }

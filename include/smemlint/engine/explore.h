@@ -5,6 +5,7 @@
 #include "smemlint/launch/launch.h"
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -32,10 +33,15 @@ struct Exploration {
   std::vector<std::string> gaps;
 };
 
+/// What the instances of one template learn from each other.
+class Lessons;
+std::shared_ptr<Lessons> makeLessons();
+
 struct ExploreOptions {
   bool warpAccesses = false;
   /// How many instances of this kernel's template are explored. They share some of the work.
   unsigned instances = 1;
+  std::shared_ptr<Lessons> lessons = makeLessons(); ///< The same for all of them.
 };
 
 /// Runs a kernel under its scenarios and under varied inputs. Keeps the events that the code fixes

@@ -16,15 +16,21 @@ bool writesMemory(Op op) {
          op == Op::StoreTile || op == Op::AsyncCopy;
 }
 
+bool keepsAnyOperand(Op op) { return op > Op::Select && isPure(op); }
+
 class Slicer {
 public:
   Slicer(const Graph &graph, const LoopShapes &shapes, Slice &slice)
       : graph_(graph), program_(graph.program), shapes_(shapes), slice_(slice),
-        runs_(program_.instructions.size()), needed_(program_.registerCount),
-        blockMatters_(program_.blocks.size()), phisMatter_(program_.blocks.size()) {}
+        runs_(program_.instructions.size()), carries_(runs_), needed_(program_.registerCount),
+        carriedRegisters_(needed_), blockMatters_(program_.blocks.size()),
+        phisMatter_(program_.blocks.size()) {}
 
-  void run() {
+  void run(const Carriers *carriers) {
     seed();
+    if (carriers != nullptr) {
+      addCarriers(*carriers);
+    }
     do {
       while (!pending_.empty()) {
         const uint32_t reg = pending_.back();
@@ -134,6 +140,45 @@ private:
     }
   }
 
+  /// An operand that nothing needs reads as 0.
+  void addCarriers(const Carriers &carriers) {
+    carriedRegisters_ = carriers.registers;
+    for (uint32_t reg = 0; reg < program_.registerCount; ++reg) {
+      if (const Definition &from = graph_.definition(reg);
+          carriers.registers[reg] && from.phi != nullptr) {
+        phisMatter_[from.block] = true;
+        blockMatters_[from.block] = true;
+      }
+    }
+    for (uint32_t id = 0; id < program_.instructions.size(); ++id) {
+      const Instruction &instruction = program_.instructions[id];
+      const bool overwrites = graph_.writes(instruction).meets(carriers.locals);
+      if (overwrites && instruction.op != Op::Store) {
+        include(id, true);
+      } else if (overwrites || carriers.instructions[id]) {
+        addCarrier(id, carriers);
+      }
+      slice_.followsUnwritten[id] = carriers.loads.contains(id);
+    }
+  }
+
+  void addCarrier(uint32_t id, const Carriers &carriers) {
+    const Instruction &instruction = program_.instructions[id];
+    carries_[id] = true;
+    blockMatters_[graph_.blockOf(id)] = true;
+    slice_.valuesRead.shared |= graph_.reads(instruction).shared;
+    if (instruction.op == Op::Load || instruction.op == Op::Store || instruction.op == Op::Select) {
+      need(instruction.operands[0]);
+    } else if (!keepsAnyOperand(instruction.op)) {
+      // A mask or a factor of 0 may discard the value.
+      for (const Operand &operand : instruction.operands) {
+        if (!carriers.holds(operand)) {
+          need(operand);
+        }
+      }
+    }
+  }
+
   void addAssertions(uint32_t lastBlock) {
     if (std::ranges::count(program_.blocks, Block::Exit::Trap, &Block::exit) == 0) {
       return;
@@ -219,12 +264,15 @@ private:
     for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
       const Block &block = program_.blocks[index];
       for (const kernel::Phi &phi : block.phis) {
-        if (needed_[phi.result]) {
+        if (needed_[phi.result] || carriedRegisters_[phi.result]) {
           slice_.blocks[index].phis.push_back(&phi);
         }
       }
       for (uint32_t id = block.begin; id < block.end; ++id) {
-        if (runs_[id] || program_.instructions[id].op == Op::KernelReturn) {
+        const Op op = program_.instructions[id].op;
+        slice_.onlyCarries[id] = carries_[id] && !runs_[id] && keepsAnyOperand(op);
+        slice_.movesValues[id] = slice_.movesValues[id] || carries_[id];
+        if (runs_[id] || carries_[id] || op == Op::KernelReturn) {
           slice_.blocks[index].instructions.push_back(id);
         }
       }
@@ -236,7 +284,9 @@ private:
   const LoopShapes &shapes_;
   Slice &slice_;
   std::vector<bool> runs_;
+  std::vector<bool> carries_;
   std::vector<bool> needed_;
+  std::vector<bool> carriedRegisters_;
   std::vector<bool> blockMatters_;
   std::vector<bool> phisMatter_;
   std::vector<uint32_t> pending_;
@@ -305,10 +355,12 @@ void assignSlots(const Graph &graph, Slice &slice) {
 
 } // namespace
 
-Slice::Slice(const Graph &graph, const LoopShapes &shapes, Detail detail)
+Slice::Slice(const Graph &graph, const LoopShapes &shapes, Detail detail, const Carriers *carriers)
     : detail(detail), blocks(graph.program.blocks.size()),
-      movesValues(graph.program.instructions.size()) {
-  Slicer(graph, shapes, *this).run();
+      movesValues(graph.program.instructions.size()),
+      followsUnwritten(movesValues.size(), detail == Detail::Everything),
+      onlyCarries(movesValues.size()) {
+  Slicer(graph, shapes, *this).run(carriers);
   assignSlots(graph, *this);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/flow/graph.h"
+#include "engine/flow/carriers.h"
 #include "engine/flow/loop_shapes.h"
 
 namespace smemlint::engine {
@@ -14,7 +14,9 @@ enum class Detail : uint8_t {
 
 /// The part of a program that a run executes.
 struct Slice {
-  Slice(const Graph &graph, const LoopShapes &shapes, Detail detail);
+  /// With `carriers`, it also follows their loads to where unwritten values are used.
+  Slice(const Graph &graph, const LoopShapes &shapes, Detail detail,
+        const Carriers *carriers = nullptr);
 
   struct BlockPart {
     std::vector<const kernel::Phi *> phis;
@@ -26,6 +28,10 @@ struct Slice {
   std::vector<BlockPart> blocks;
   /// By instruction: whether the values that it loads or stores are wanted, or just its address.
   std::vector<bool> movesValues;
+  /// By instruction: whether what it reads from unwritten cells is followed.
+  std::vector<bool> followsUnwritten;
+  /// By instruction: whether all that matters of its result is that it may come from such a cell.
+  std::vector<bool> onlyCarries;
   Roots valuesRead; ///< The memory whose contents are wanted.
 
   /// Registers that live only within a stretch that no thread waits in share the first slots.

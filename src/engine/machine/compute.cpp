@@ -158,6 +158,32 @@ void Machine::computeOpaque(const Instruction &instruction) {
   }
 }
 
+/// The result is an operand that comes from an unwritten cell, or else just some data.
+void Machine::carry(const Instruction &instruction) {
+  const Value other = terms_.dataLeaf(current_, instruction.width);
+  Value *results = nullptr;
+  for (const Operand &operand : instruction.operands) {
+    const Lanes lanes = read(operand);
+    if (lanes.many == nullptr && terms_[lanes.one.term].unwritten == 0) {
+      continue;
+    }
+    charge(group_.threads.size());
+    for (const ThreadId thread : group_.threads) {
+      if (terms_[lanes[thread].term].unwritten == 0) {
+        continue;
+      }
+      if (results == nullptr) {
+        results = writeLanes(instruction.results[0]);
+        std::ranges::for_each(group_.threads, [&](ThreadId each) { results[each] = other; });
+      }
+      results[thread] = lanes[thread];
+    }
+  }
+  if (results == nullptr) {
+    write(instruction.results[0], other);
+  }
+}
+
 /// With operands that all threads agree on, the threads are given one result, so that an unknown
 /// function cannot make them part where they would not.
 void Machine::computeFresh(const Instruction &instruction) {

@@ -48,6 +48,7 @@ private:
   std::optional<Column> columnOf(const Lanes &lanes);
   void computeSelect(const Instruction &instruction);
   void computeOpaque(const Instruction &instruction);
+  void carry(const Instruction &instruction);
   void computeFresh(const Instruction &instruction);
   void computeSpecial(const Instruction &instruction);
   void computeAddress(const Instruction &instruction);

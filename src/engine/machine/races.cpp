@@ -291,7 +291,7 @@ uint16_t Machine::noteUnwritten(const Record &record, const Place &place, uint64
       record.has(Record::kDataIndexed | Record::kCollective | Record::kPoll)) {
     return 0;
   }
-  if (slice_.detail != Detail::Everything) {
+  if (!slice_.followsUnwritten[current_]) {
     result_.doubts[current_] = Detail::Everything;
     return 0;
   }

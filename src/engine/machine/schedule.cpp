@@ -150,7 +150,7 @@ void Machine::runGroup() {
     result_.coverage.instructions[current_] |= kExecuted;
     ++step_;
     charge(kDispatchCost);
-    execute(instruction);
+    slice_.onlyCarries[current_] ? carry(instruction) : execute(instruction);
     if (result_.steps + terms_.size() * kTermCost > stepBudget_) {
       stop(RunResult::End::OutOfSteps);
     }

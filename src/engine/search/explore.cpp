@@ -1,5 +1,6 @@
 #include "smemlint/engine/explore.h"
 
+#include "engine/search/lessons.h"
 #include "engine/search/reach.h"
 #include "engine/search/runner.h"
 #include "engine/search/shapes.h"
@@ -12,6 +13,7 @@ namespace smemlint::engine {
 
 using launch::Scenario;
 using Purpose = RunSetup::Purpose;
+using Move = Lessons::Move;
 
 namespace {
 
@@ -30,6 +32,12 @@ constexpr unsigned kMostRandomRuns = 8;
 constexpr unsigned kMostUntakenRuns = 3;
 constexpr uint64_t kMostBlocksInCluster = 16;
 
+enum class MoveKind : uint8_t { Turn, Random, Untaken, Flags };
+
+Move moveOf(MoveKind kind, uint64_t subject, uint64_t variant = 0) {
+  return mix(mix(static_cast<uint64_t>(kind), subject), variant);
+}
+
 bool isRunnable(const Scenario &scenario) {
   return scenario.block.volume() - 1 < kMostThreads &&
          scenario.cluster.volume() - 1 < kMostBlocksInCluster;
@@ -39,7 +47,8 @@ bool isRunnable(const Scenario &scenario) {
 class LaunchExplorer {
 public:
   LaunchExplorer(Runner &runner, std::span<const Scenario> scenarios, const ExploreOptions &options)
-      : runner_(runner), progress_(runner.progress()), scenarios_(scenarios), options_(options) {}
+      : runner_(runner), progress_(runner.progress()), scenarios_(scenarios), options_(options),
+        lessons_(*options.lessons) {}
 
   void runFirstScenario() {
     while (next_ < scenarios_.size() && explored_.empty()) {
@@ -93,11 +102,15 @@ public:
          seed < kMostRandomRuns && !explored_.empty() &&
          !explored_.front().result.path.inputs.empty() && mayReach() && progress_.inputsHideWork();
          ++seed) {
-      const RunSetup setup =
-          withRandomInputs(explored_.front().setup, explored_.front().result.path, seed);
-      RunResult result = run(setup);
+      const Move move = moveOf(MoveKind::Random, seed);
+      if (!lessons_.isPromising(move)) {
+        continue;
+      }
+      Explored next =
+          follow(explored_.front(), move,
+                 withRandomInputs(explored_.front().setup, explored_.front().result.path, seed));
       if (runner_.lastRunCoveredMore()) {
-        explored_.push_back({setup, std::move(result)});
+        explored_.push_back(std::move(next));
         reachFurther();
       }
     }
@@ -176,6 +189,7 @@ private:
     RunSetup setup;
     RunResult result;
     const Scenario *origin = nullptr;
+    std::vector<Move> moves; ///< Those that led to it.
   };
 
   [[nodiscard]] bool mayReach() const {
@@ -213,8 +227,19 @@ private:
     return result;
   }
 
+  /// Runs the setup that a move has found.
+  Explored follow(const Explored &from, Move move, const RunSetup &setup) {
+    Explored next{setup, run(setup), nullptr, from.moves};
+    next.moves.push_back(move);
+    if (runner_.lastRunCoveredMore() || runner_.lastRunSawMore()) {
+      lessons_.notePaid(next.moves);
+    }
+    return next;
+  }
+
   Reach turn(const RunSetup &setup, Path &path, size_t decision, bool worthSolving) {
-    Reach reach = turnDecision(setup, path, decision, worthSolving && mayReach());
+    Reach reach = turnDecision(setup, path, decision,
+                               worthSolving && mayReach() ? &lessons_.solver : nullptr);
     runner_.charge(kStepsPerSearch + reach.steps);
     return reach;
   }
@@ -254,13 +279,17 @@ private:
           ++attempts_[{decision.block, decision.taken}] > kMostAttempts) {
         continue;
       }
+      const kernel::Program &program = runner_.program();
+      const Move move =
+          moveOf(MoveKind::Turn, keyOf(program.sites[program.blocks[decision.block].exitSite]),
+                 mix(decision.taken, attempts_[{decision.block, decision.taken}]));
       // A second trip that no simple value brings about is rarely possible.
       const Reach reach = turn(from.setup, path, index,
                                progress_.leadsToUnreached(decision.block, !decision.taken));
       progress_.noteAttempt(decision.block, !decision.taken, reach.impossible);
-      if (reach.setup) {
+      if (reach.setup && lessons_.isPromising(move)) {
         ++solved_;
-        explored_.push_back({*reach.setup, run(*reach.setup)});
+        explored_.push_back(follow(from, move, *reach.setup));
       }
     }
   }
@@ -272,16 +301,22 @@ private:
     for (const uint64_t scale : {0, 1, 5}) {
       setup.dataScale = scale;
       for (unsigned runs = 0; runs < kMostUntakenRuns && wanted(); ++runs) {
-        run(setup);
+        const Move move = moveOf(MoveKind::Untaken, scale, mix(runs, from.moves.empty()));
+        if (!lessons_.isPromising(move)) {
+          break;
+        }
+        follow(from, move, setup);
         if (!runner_.lastRunCoveredMore()) {
           break;
         }
       }
     }
     for (const uint64_t value : {1, 0}) {
-      if (const auto flagged =
-              wanted() ? withFlagsSetTo(from.setup, from.result.path, value) : std::nullopt) {
-        run(*flagged);
+      const Move move = moveOf(MoveKind::Flags, value);
+      if (const auto flagged = wanted() && lessons_.isPromising(move)
+                                   ? withFlagsSetTo(from.setup, from.result.path, value)
+                                   : std::nullopt) {
+        follow(from, move, *flagged);
       }
     }
   }
@@ -290,6 +325,7 @@ private:
   Progress &progress_;
   std::span<const Scenario> scenarios_;
   ExploreOptions options_;
+  Lessons &lessons_;
   size_t next_ = 0;    ///< The first scenario not yet considered.
   size_t reached_ = 0; ///< The first explored run whose branches are not yet considered.
   unsigned solved_ = 0;
@@ -305,7 +341,8 @@ Exploration explore(const kernel::Program &program, const std::vector<Scenario> 
   if (program.objects.size() >= UINT16_MAX) {
     return {.gaps = {"it has more variables in memory than can be followed"}};
   }
-  Runner runner(program);
+  options.lessons->beginInstance();
+  Runner runner(program, options.instances);
   std::deque<LaunchExplorer> launches;
   for (auto first = scenarios.begin(); first != scenarios.end();) {
     const auto end = std::find_if(first, scenarios.end(), [&](const Scenario &scenario) {

@@ -8,6 +8,8 @@ using kernel::Block;
 
 namespace {
 
+constexpr uint32_t kTripsWanted = 2;
+
 std::string listPlaces(const kernel::Program &program, const std::set<uint32_t> &instructions) {
   constexpr size_t kPlacesShown = 3;
   std::vector<std::string> places;
@@ -42,7 +44,10 @@ bool Progress::add(const Coverage &run) {
   };
   join(coverage_.blocks, run.blocks);
   join(coverage_.instructions, run.instructions);
-  std::ranges::transform(coverage_.trips, run.trips, coverage_.trips.begin(), std::ranges::max);
+  for (size_t loop = 0; loop < run.trips.size(); ++loop) {
+    grew |= coverage_.trips[loop] < kTripsWanted && run.trips[loop] > coverage_.trips[loop];
+    coverage_.trips[loop] = std::max(coverage_.trips[loop], run.trips[loop]);
+  }
   return grew;
 }
 
@@ -76,7 +81,7 @@ bool Progress::isWorthTaking(uint32_t branch, bool side) const {
   const Block &block = program_.blocks[branch];
   const uint32_t next = side ? block.target : block.otherwise;
   if (block.loop != kNone && shapes_.loops[block.loop].writesShared &&
-      coverage_.trips[block.loop] < 2 && (coverage_.blocks[branch] & kOpen) != 0 &&
+      coverage_.trips[block.loop] < kTripsWanted && (coverage_.blocks[branch] & kOpen) != 0 &&
       graph_.inLoop(next, block.loop) &&
       !graph_.inLoop(side ? block.otherwise : block.target, block.loop)) {
     return true;

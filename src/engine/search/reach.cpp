@@ -1,5 +1,6 @@
 #include "engine/search/reach.h"
 
+#include "engine/search/solver.h"
 #include "engine/z3_ops.h"
 
 #include <algorithm>
@@ -12,7 +13,7 @@ using kernel::Op;
 namespace {
 
 constexpr int64_t kLargestSolution = 1 << 20;
-constexpr unsigned kSolverEffort = 100'000;
+
 /// The solver's own limit does not cover building circuits for products and quotients.
 constexpr uint64_t kLargestCircuit = 16'000;
 constexpr uint64_t kStepsPerQuery = 4'000'000;
@@ -89,7 +90,7 @@ public:
   }
 
   /// Also adds the work to `steps`.
-  z3::check_result solve(const std::set<uint32_t> &open, uint64_t &steps) {
+  z3::check_result solve(Solver &solver, const std::set<uint32_t> &open, uint64_t &steps) {
     open_ = {open.begin(), open.end()};
     fixed_.clear();
     uint64_t gates = 0;
@@ -100,33 +101,34 @@ public:
       return z3::unknown;
     }
     steps += kStepsPerQuery + gates * kStepsPerGate;
-    z3::context context;
-    z3::solver solver(context, "QF_BV");
-    solver.set("rlimit", kSolverEffort);
+    z3::context &context = solver.context();
+    z3::expr_vector conditions(context);
+    z3::expr_vector variables(context);
+    std::vector<uint32_t> leaves;
     std::unordered_map<uint32_t, z3::expr> translated;
     for (const InputLeaf &input : path_.inputs) {
       if (open.contains(input.term) && input.min <= kLargestSolution) {
         const unsigned width = terms_[input.term].width;
         const int64_t max = std::clamp<int64_t>(input.max, 1, kLargestSolution);
         const auto bits = std::min<unsigned>(std::bit_width(static_cast<uint64_t>(max)), width);
-        const z3::expr variable = context.bv_const(std::to_string(input.term).c_str(), bits);
-        solver.add(z3::uge(variable, static_cast<int>(std::max<int64_t>(input.min, 0))) &&
-                   z3::ule(variable, static_cast<int>(max)));
+        const z3::expr variable = context.bv_const(std::to_string(leaves.size()).c_str(), bits);
+        leaves.push_back(input.term);
+        variables.push_back(variable);
+        conditions.push_back(z3::uge(variable, static_cast<int>(std::max<int64_t>(input.min, 0))) &&
+                             z3::ule(variable, static_cast<int>(max)));
         translated.emplace(input.term, z3::zext(variable, width - bits));
       }
     }
-    const auto variables = translated;
+
     for (const Constraint &constraint : constraints_) {
       const z3::expr value = translate(context, translated, constraint.value, 64);
-      solver.add(constraint.wanted ? value != 0 : value == 0);
+      conditions.push_back(constraint.wanted ? value != 0 : value == 0);
     }
-    const z3::check_result result = solver.check();
-    if (result == z3::sat) {
-      for (const auto &[leaf, variable] : variables) {
-        terms_.tryValue(leaf, solver.get_model().eval(variable, true).get_numeral_uint64());
-      }
+    const Solver::Answer &answer = solver.solve(conditions, variables);
+    for (size_t index = 0; index < answer.values.size(); ++index) {
+      terms_.tryValue(leaves[index], answer.values[index]);
     }
-    return result;
+    return answer.result;
   }
 
   [[nodiscard]] RunSetup setupFor(RunSetup::Purpose purpose) const {
@@ -244,7 +246,7 @@ std::vector<uint64_t> candidatesFor(uint64_t present, const std::set<uint64_t> &
 
 } // namespace
 
-Reach turnDecision(const RunSetup &setup, Path &path, size_t decision, bool maySolve) {
+Reach turnDecision(const RunSetup &setup, Path &path, size_t decision, Solver *solver) {
   const Decision &goal = path.decisions[decision];
   std::set<uint32_t> open;
   std::set<uint64_t> constants;
@@ -265,7 +267,7 @@ Reach turnDecision(const RunSetup &setup, Path &path, size_t decision, bool mayS
       return {trial.setupFor(RunSetup::Purpose::Solved)};
     }
   }
-  if (!maySolve) {
+  if (solver == nullptr) {
     return {};
   }
   // Inputs that a guard or a branch ties to these must be free to follow them.
@@ -277,7 +279,7 @@ Reach turnDecision(const RunSetup &setup, Path &path, size_t decision, bool mayS
     }
   }
   Reach reach;
-  const z3::check_result result = trial.solve(open, reach.steps);
+  const z3::check_result result = trial.solve(*solver, open, reach.steps);
   if (result == z3::sat) {
     reach.setup = trial.setupFor(RunSetup::Purpose::Solved);
   }

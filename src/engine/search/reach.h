@@ -4,6 +4,8 @@
 
 namespace smemlint::engine {
 
+class Solver;
+
 struct Reach {
   std::optional<RunSetup> setup;
   bool impossible = false; ///< No inputs that the launch allows turn the branch.
@@ -11,8 +13,9 @@ struct Reach {
 };
 
 /// Looks for inputs under which a run follows its path up to a decision and then goes the other
-/// way. The setup that it returns is for the same block shape.
-Reach turnDecision(const RunSetup &setup, Path &path, size_t decision, bool maySolve);
+/// way. The setup that it returns is for the same block shape. Without a solver, only round values
+/// are tried.
+Reach turnDecision(const RunSetup &setup, Path &path, size_t decision, Solver *solver);
 
 /// The scenario's assumption, naming just the host's unknowns that the run's path rests on.
 std::string describeAssumption(const launch::Scenario &scenario, const Path &path);

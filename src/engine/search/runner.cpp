@@ -11,6 +11,8 @@ using End = RunResult::End;
 namespace {
 
 constexpr uint64_t kStepsPerRun = 120'000'000;
+/// The instances of a template share it.
+constexpr uint64_t kCheapRun = 2'000'000;
 
 void trace(const kernel::Program &program, const RunSetup &setup, Detail detail,
            const RunResult &result) {
@@ -28,6 +30,7 @@ void trace(const kernel::Program &program, const RunSetup &setup, Detail detail,
             << name(detail, {"addresses", "values", "everything"}) << ' '
             << name(result.end, {"finished", "trapped", "out of steps"}) << ", " << result.steps
             << " steps, " << result.sightings.size() << " events, arguments";
+
   for (const ArgumentValue &argument : result.arguments) {
     std::cerr << ' ' << program.objects[argument.parameter].name << '=' << argument.bits;
   }
@@ -44,8 +47,9 @@ bool bearsOut(const RunResult &result, uint64_t doubt, Detail detail) {
 
 } // namespace
 
-Runner::Runner(const kernel::Program &program)
-    : graph_(program), shapes_(graph_), progress_(graph_, shapes_) {}
+Runner::Runner(const kernel::Program &program, unsigned instances)
+    : graph_(program), shapes_(graph_), progress_(graph_, shapes_),
+      cheapRun_(kCheapRun / instances) {}
 
 bool Runner::hasWork() const {
   const kernel::Program &program = graph_.program;
@@ -59,7 +63,26 @@ RunResult Runner::runAt(const RunSetup &setup, Detail detail) {
   if (!slice) {
     slice.emplace(graph_, shapes_, detail);
   }
-  RunResult result = runBlock(graph_, shapes_, *slice, setup, kStepsPerRun);
+  return runOn(setup, *slice, detail);
+}
+
+RunResult Runner::followUnwritten(const RunSetup &setup, const RunResult &doubtful,
+                                  Detail present) {
+  std::set<uint32_t> loads;
+  for (const auto &[key, detail] : doubtful.doubts) {
+    if (detail == Detail::Everything) {
+      loads.insert(key);
+    } else if (!clearedDoubts_.contains(key)) {
+      present = detail;
+    }
+  }
+  const std::optional<Carriers> carriers = findCarriers(graph_, loads);
+  return carriers ? runOn(setup, Slice(graph_, shapes_, present, &*carriers), Detail::Everything)
+                  : runAt(setup, Detail::Everything);
+}
+
+RunResult Runner::runOn(const RunSetup &setup, const Slice &slice, Detail detail) {
+  RunResult result = runBlock(graph_, shapes_, slice, setup, kStepsPerRun);
   steps_ += result.steps;
   trace(graph_.program, setup, detail, result);
   return result;
@@ -79,14 +102,15 @@ RunResult Runner::run(const RunSetup &setup) {
     if (wanted == level) {
       break;
     }
-    RunResult detailed = runAt(setup, wanted);
+    RunResult detailed =
+        wanted == Detail::Everything ? followUnwritten(setup, result, level) : runAt(setup, wanted);
     const bool failed = detailed.end == End::OutOfSteps;
     // What was harmless once is not looked into again, unless that is cheap.
-    constexpr uint64_t kCheapRun = 2'000'000;
+
     bool storesMatter = false;
     for (const auto &[key, detail] : result.doubts) {
       const bool matters =
-          !failed && (detailed.steps <= kCheapRun || bearsOut(detailed, key, detail));
+          !failed && (detailed.steps <= cheapRun_ || bearsOut(detailed, key, detail));
       storesMatter |= matters && detail == Detail::StoredValues;
       if (!matters) {
         clearedDoubts_.insert(key);
@@ -116,6 +140,10 @@ void Runner::record(const RunSetup &setup, const RunResult &result) {
   }
   const bool trapped = result.end == End::Trapped;
   coveredMore_ = progress_.add(result.coverage);
+  sawMore_ = false;
+  for (const Sighting &sighting : result.sightings) {
+    sawMore_ |= sightings_.insert(sighting.key).second;
+  }
   ranAny_ = true;
   ranToEnd_ |= !trapped;
   trapRestsOnGuess_ |= trapped && (result.taints != 0 || setup.scenario.blockAssumed);

@@ -8,7 +8,7 @@ namespace smemlint::engine {
 /// Runs one kernel under any setup, and keeps count of the work done and the code covered.
 class Runner {
 public:
-  explicit Runner(const kernel::Program &program);
+  Runner(const kernel::Program &program, unsigned instances);
 
   /// Runs with the least detail, and again with more if that leaves a doubt.
   RunResult run(const RunSetup &setup);
@@ -16,6 +16,7 @@ public:
 
   [[nodiscard]] uint64_t steps() const { return steps_; }
   [[nodiscard]] bool lastRunCoveredMore() const { return coveredMore_; }
+  [[nodiscard]] bool lastRunSawMore() const { return sawMore_; }
   [[nodiscard]] const kernel::Program &program() const { return graph_.program; }
   Progress &progress() { return progress_; }
   /// Whether there is any shared memory, barrier or doubtful loop to run for.
@@ -24,6 +25,8 @@ public:
 
 private:
   RunResult runAt(const RunSetup &setup, Detail detail);
+  RunResult followUnwritten(const RunSetup &setup, const RunResult &doubtful, Detail present);
+  RunResult runOn(const RunSetup &setup, const Slice &slice, Detail detail);
   [[nodiscard]] Detail detailWanted(const RunResult &result, Detail present) const;
   void record(const RunSetup &setup, const RunResult &result);
 
@@ -35,7 +38,10 @@ private:
   std::set<uint64_t> clearedDoubts_;
   std::set<std::string> gaps_;
   uint64_t steps_ = 0;
+  uint64_t cheapRun_;
+  std::set<uint64_t> sightings_;
   bool coveredMore_ = false;
+  bool sawMore_ = false;
   bool ranAny_ = false;
   bool ranToEnd_ = false;
   bool trapRestsOnGuess_ = false;
