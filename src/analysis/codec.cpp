@@ -38,8 +38,8 @@ SMEMLINT_FIELDS(launch::Overrides, block, dynamicBytes, arguments);
 SMEMLINT_FIELDS(frontend::CompileCommand, file, directory, flags, architecture, hostOnly);
 SMEMLINT_FIELDS(driver::KernelOverrides, kernelGlob, overrides);
 SMEMLINT_FIELDS(driver::Job, request, checks, kernelGlobs, overrides, describeLaunches);
-SMEMLINT_FIELDS(driver::UnitResult, report, pending, notices, launches, dependencies, absentFiles,
-                externalCalls, openWrappers);
+SMEMLINT_FIELDS(driver::UnitResult, report, pending, notices, launches, dependencies, neighbours,
+                absentFiles, externalCalls, openWrappers);
 SMEMLINT_FIELDS(driver::CacheEntry, result, contentHashes);
 
 /// Only the members that can change a result.

@@ -1,6 +1,7 @@
 #include "analysis/result_cache.h"
 
 #include "analysis/codec.h"
+#include "smemlint/frontend/inputs.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -57,6 +58,12 @@ std::unique_ptr<llvm::MemoryBuffer> readFile(const std::string &file) {
   return buffer ? std::move(*buffer) : nullptr;
 }
 
+std::vector<std::string> sourcesOf(const UnitResult &result) {
+  std::vector<std::string> sources = result.dependencies;
+  llvm::append_range(sources, result.neighbours);
+  return sources;
+}
+
 std::optional<CacheEntry> readEntry(const std::string &path) {
   const std::unique_ptr<llvm::MemoryBuffer> buffer = readFile(path);
   if (!buffer) {
@@ -87,6 +94,8 @@ uint64_t ResultCache::contentHash(const std::string &file) {
   if (isNew) {
     if (const std::unique_ptr<llvm::MemoryBuffer> buffer = readFile(file)) {
       known->second = llvm::xxh3_64bits(buffer->getBuffer());
+    } else if (llvm::sys::fs::is_directory(file)) {
+      known->second = llvm::xxh3_64bits(llvm::join(frontend::listCudaFiles(file), "\n"));
     }
   }
   return known->second;
@@ -112,8 +121,9 @@ std::optional<UnitResult> ResultCache::find(const Job &job) {
   if (!entry) {
     return std::nullopt;
   }
-  const auto hashes = llvm::map_range(entry->result.dependencies,
-                                      [&](const std::string &file) { return contentHash(file); });
+  const std::vector<std::string> sources = sourcesOf(entry->result);
+  const auto hashes =
+      llvm::map_range(sources, [&](const std::string &file) { return contentHash(file); });
   if (!llvm::equal(hashes, entry->contentHashes) ||
       llvm::any_of(entry->result.absentFiles,
                    [&](const std::string &file) { return exists(file); })) {
@@ -128,7 +138,7 @@ void ResultCache::store(const Job &job, const UnitResult &result) {
     return;
   }
   CacheEntry entry{result};
-  for (const std::string &file : result.dependencies) {
+  for (const std::string &file : sourcesOf(result)) {
     entry.contentHashes.push_back(contentHash(file));
     // The worker may have read other text than was hashed.
     if (changedSinceStart(file)) {

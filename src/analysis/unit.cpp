@@ -63,7 +63,8 @@ std::vector<Finding> wantedFindings(const Job &job, std::vector<Finding> finding
   return findings;
 }
 
-UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed,
+UnitResult analyseKernel(const Job &job, const std::string &file,
+                         const frontend::ParsedKernel &parsed,
                          const engine::ExploreOptions &options) {
   const kernel::Program &program = *parsed.program;
   KernelReport report = parsed.report;
@@ -84,9 +85,8 @@ UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed,
   }
   stopwatch.lap("engine", report.name);
 
-  const frontend::CompileCommand &command = job.request.command;
   const checks::KernelContext context{
-      program, command.file, command.architecture,
+      program, file, job.request.command.architecture,
       [&](std::string_view rule) { return job.checks.contains(rule); }, &job.request.buffers};
   piece.report.findings = checks::checkKernel(context, exploration.observations);
   std::erase_if(piece.report.findings,
@@ -135,6 +135,7 @@ void analyseUnit(const Job &job, const std::function<void(const UnitResult &)> &
                               .errors = std::move(unit.errors)},
                    .notices = std::move(unit.notices),
                    .dependencies = std::move(unit.dependencies),
+                   .neighbours = std::move(unit.neighbours),
                    .absentFiles = std::move(unit.absentFiles),
                    .externalCalls = std::move(unit.externalCalls),
                    .openWrappers = std::move(unit.openWrappers)};
@@ -142,6 +143,7 @@ void analyseUnit(const Job &job, const std::function<void(const UnitResult &)> &
     (parsed.program ? first.pending : first.report.kernels).push_back(parsed.report);
   }
   emit(first);
+  const std::string &file = unit.includer.empty() ? job.request.command.file : unit.includer;
   engine::ExploreOptions options;
   SourceLocation pattern;
   for (frontend::ParsedKernel &parsed : unit.kernels) {
@@ -150,7 +152,7 @@ void analyseUnit(const Job &job, const std::function<void(const UnitResult &)> &
       options = {job.checks.contains("bank-conflict"), instances[pattern]};
     }
     if (parsed.program) {
-      emit(analyseKernel(job, parsed, options));
+      emit(analyseKernel(job, file, parsed, options));
       parsed.program.reset();
     }
   }

@@ -11,6 +11,7 @@ struct UnitResult {
   std::vector<std::string> notices;
   std::string launches;
   std::vector<std::string> dependencies;
+  std::vector<std::string> neighbours;
   std::vector<std::string> absentFiles;
   std::vector<launch::ExternalCall> externalCalls;
   std::vector<std::string> openWrappers;

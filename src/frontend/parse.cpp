@@ -1,5 +1,6 @@
 #include "smemlint/frontend/parse.h"
 
+#include "frontend/includers.h"
 #include "frontend/paths.h"
 #include "frontend/precompiled.h"
 #include "frontend/unit_reader.h"
@@ -19,6 +20,7 @@ namespace {
 using llvm::StringRef;
 
 constexpr size_t kMaxReportedErrors = 20;
+constexpr size_t kMostIncluders = 3;
 /// The name that the lines added for `--instantiate` go by.
 constexpr llvm::StringLiteral kInstantiations = "/smemlint-builtin/--instantiate";
 
@@ -183,9 +185,7 @@ llvm::Error parseInto(ParsedUnit &unit, const ParseRequest &request,
   return llvm::Error::success();
 }
 
-} // namespace
-
-ParsedUnit parse(const ParseRequest &request) {
+ParsedUnit parseAlone(const ParseRequest &request) {
   ParsedUnit unit;
   const auto files = llvm::makeIntrusiveRefCnt<SourceFileSystem>(request);
   if (llvm::Error error = parseInto(unit, request, files)) {
@@ -195,6 +195,68 @@ ParsedUnit parse(const ParseRequest &request) {
   llvm::append_range(unit.dependencies, llvm::make_first_range(files->readFiles));
   llvm::append_range(unit.absentFiles, files->absentPaths);
   return unit;
+}
+
+size_t countSkipped(const ParsedUnit &unit) {
+  return llvm::count_if(unit.kernels, [](const ParsedKernel &kernel) {
+    return kernel.report.status == KernelStatus::Skipped;
+  });
+}
+
+/// Keeps only what lies in the files that the fragment reads when it is parsed `alone`.
+ParsedUnit parseWithin(const Includer &includer, ParseRequest request, const ParsedUnit &alone) {
+  const std::string fragment = std::exchange(request.command.file, includer.file);
+  request.keepPreamble = false;
+  if (!includer.otherVersion.empty()) {
+    request.buffers[includer.otherVersion] = "#include \"" + fragment + "\"\n";
+  }
+  ParsedUnit unit = parseAlone(request);
+  std::set<std::string> own;
+  for (const std::string &file : alone.dependencies) {
+    own.insert(absolutePath(file));
+  }
+  llvm::erase_if(unit.kernels, [&](const ParsedKernel &kernel) {
+    return !own.contains(kernel.report.location.file);
+  });
+  llvm::erase_if(unit.findings,
+                 [&](const Finding &finding) { return !own.contains(finding.location.file); });
+  unit.includer = includer.otherVersion.empty() ? includer.file : "";
+  unit.notices.push_back(
+      fragment + " does not compile alone, so it is read as part of " + includer.file +
+      (includer.otherVersion.empty() ? "" : ", in the place of " + includer.otherVersion));
+  return unit;
+}
+
+/// An `#if` may keep the fragment, or some of it, out of its includer.
+bool listsAllKernelsOf(const ParsedUnit &alone, const ParsedUnit &unit) {
+  return llvm::all_of(alone.kernels, [&](const ParsedKernel &kernel) {
+    return llvm::any_of(unit.kernels, [&](const ParsedKernel &other) {
+      return other.report.location == kernel.report.location;
+    });
+  });
+}
+
+} // namespace
+
+ParsedUnit parse(const ParseRequest &request) {
+  ParsedUnit alone = parseAlone(request);
+  if (alone.errors.empty() || countSkipped(alone) == 0) {
+    return alone;
+  }
+  const IncluderSearch search = findIncluders(request.command, alone.kernels);
+  alone.neighbours = search.sources;
+  for (const Includer &includer : llvm::ArrayRef(search.includers).take_front(kMostIncluders)) {
+    ParsedUnit unit = parseWithin(includer, request, alone);
+    llvm::append_range(alone.absentFiles, unit.absentFiles);
+    llvm::append_range(alone.neighbours, unit.dependencies);
+    if (countSkipped(unit) < countSkipped(alone) && listsAllKernelsOf(alone, unit)) {
+      unit.dependencies = std::move(alone.dependencies);
+      unit.neighbours = std::move(alone.neighbours);
+      unit.absentFiles = std::move(alone.absentFiles);
+      return unit;
+    }
+  }
+  return alone;
 }
 
 } // namespace smemlint::frontend

@@ -1,6 +1,7 @@
 #include "frontend/source_tree.h"
 
 #include "frontend/paths.h"
+#include "smemlint/frontend/inputs.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -53,6 +54,19 @@ llvm::Expected<std::vector<std::string>> listSources(const std::string &folder) 
   }
   if (error) {
     return llvm::createStringError("cannot read '" + last + "': " + error.message());
+  }
+  llvm::sort(files);
+  return files;
+}
+
+std::vector<std::string> listCudaFiles(const std::string &folder) {
+  std::vector<std::string> files;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (fileKind(entry->path()) == FileKind::Cuda && fs::is_regular_file(entry->path())) {
+      files.push_back(entry->path());
+    }
   }
   llvm::sort(files);
   return files;

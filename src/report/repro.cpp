@@ -132,8 +132,11 @@ public:
   }
 
 private:
-  [[nodiscard]] Build buildOf(const Witness &witness) const {
-    const auto unit = units_.find(witness.unit);
+  [[nodiscard]] Build buildOf(const Finding &finding) const {
+    const Witness &witness = *finding.witness;
+    // A file that was read as part of its includer lent that its flags.
+    const auto unit =
+        units_.find(units_.contains(witness.unit) ? witness.unit : finding.location.file);
     Build build = unit == units_.end() ? Build{} : translateFlags(unit->second, paths_);
     build.files.push_back(paths_.spell(witness.unit));
     return build;
@@ -150,7 +153,7 @@ private:
     const auto unspellable = [](llvm::StringRef path) {
       return path.find_first_of("\"\r\n") != path.npos;
     };
-    if (llvm::any_of(buildOf(*finding.witness).files, unspellable)) {
+    if (llvm::any_of(buildOf(finding).files, unspellable)) {
       return "#include cannot name a path with a quote or a line break";
     }
     return nullptr;
@@ -168,7 +171,7 @@ private:
       entry["reason"] = reason;
       return llvm::Error::success();
     }
-    const Build build = buildOf(*finding.witness);
+    const Build build = buildOf(finding);
     const std::string name = llvm::formatv("{0,0+3}-{1}.cu", entries_.size(), finding.rule);
     entry["program"] = name;
     entry["standard"] = build.standard;

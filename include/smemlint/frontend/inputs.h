@@ -20,6 +20,9 @@ struct InputOptions {
 /// The translation units to parse, in a fixed order. An error is one line for the user.
 llvm::Expected<std::vector<CompileCommand>> resolveInputs(const InputOptions &options);
 
+/// The `.cu` files that lie directly in a folder, sorted.
+std::vector<std::string> listCudaFiles(const std::string &folder);
+
 /// Adds nvcc's or Clang's flags to a command.
 llvm::Error addFlags(CompileCommand &command, const std::vector<std::string> &flags);
 

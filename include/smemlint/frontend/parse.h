@@ -45,12 +45,16 @@ struct ParsedUnit {
   std::vector<InputError> errors;
   std::vector<std::string> notices;      ///< For standard error, once a run each.
   std::vector<std::string> dependencies; ///< Every file that was read.
-  std::vector<std::string> absentFiles;  ///< Paths where a header was looked for in vain.
+  /// The files that were read, and the folders that were listed, in the search for an includer.
+  std::vector<std::string> neighbours;
+  std::string includer;                 ///< The file that was parsed instead, if this one needs it.
+  std::vector<std::string> absentFiles; ///< Paths where a header was looked for in vain.
   std::vector<launch::ExternalCall> externalCalls;
   std::vector<std::string> openWrappers;
 };
 
-/// Call it in a worker process: Clang may crash.
+/// Call it in a worker process: Clang may crash. A file whose kernels do not compile is read as
+/// part of a neighbour that includes it, if that helps.
 ParsedUnit parse(const ParseRequest &request);
 
 } // namespace smemlint::frontend

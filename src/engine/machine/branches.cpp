@@ -173,7 +173,8 @@ void Machine::chooseCase(ThreadId thread, bool ownData) {
   }
   const std::span<const uint64_t> cases = graph_.casesOf(test->operands[0]);
   const uint64_t pick =
-      mix(ownData ? thread : setup_.dataScale, visits_[group_.block]) % (cases.size() + 1);
+      mix(ownData ? thread : setup_.dataScale.value_or(0), visits_[group_.block]) %
+      (cases.size() + 1);
   if (cases.size() > 1 && pick < cases.size()) {
     const Value value = read(test->operands[0])[thread];
     chooser_.decide(terms_.apply({Op::Eq, test->width}, value, {cases[pick]}), true,
@@ -260,7 +261,7 @@ uint64_t Machine::dataScale(bool ownData) const {
   if (ownData || setup_.purpose == RunSetup::Purpose::Small) {
     return kDataTrips;
   }
-  return setup_.dataScale != 0 ? setup_.dataScale : inputs_.scale();
+  return setup_.dataScale.value_or(inputs_.scale());
 }
 
 bool Machine::wantedTruth(Policy policy, bool toward, ThreadId thread, bool ownData) const {
@@ -287,7 +288,7 @@ bool Machine::wantedSide(ThreadId thread, bool ownData) const {
     return otherwise.onlyTraps;
   }
   bool toward = target.touchesShared || !otherwise.touchesShared;
-  Policy policy = setup_.policy;
+  Policy policy = index == setup_.contraryBranch ? Policy::Away : setup_.policy;
   if (block.loop != kNone &&
       graph_.inLoop(block.target, block.loop) != graph_.inLoop(block.otherwise, block.loop)) {
     const LoopState &loop = loops_[block.loop];

@@ -50,7 +50,10 @@ struct RunSetup {
   std::map<ParameterSlot, uint64_t> arguments; ///< For scalars that the launch does not list.
   Purpose purpose = Purpose::Generic;
   Policy policy = Policy::Toward;
-  uint64_t dataScale = 0; ///< The size of integers that threads share; 0 for that of the inputs.
+  std::optional<uint64_t>
+      dataScale;                   ///< The size of integers that threads share, if not the inputs'.
+  uint32_t contraryBranch = kNone; ///< It goes the other way than the policy says.
+  bool manyTiles = false;          ///< See Chooser.
   bool warpAccesses = false;
   const Coverage *earlier = nullptr;
 };
@@ -111,6 +114,7 @@ struct RunResult {
   Path path;
   uint64_t steps = 0;
   bool choseData = false;
+  bool sawTileCount = false;
   bool readUnwritten = false; ///< At a fixed address, whether or not that is a fault.
   uint16_t taints = 0;        ///< Of all that branches and addresses depended on.
 };

@@ -59,8 +59,8 @@ Machine::Machine(const Graph &graph, const LoopShapes &shapes, const Slice &slic
                  const RunSetup &setup, uint64_t stepBudget, RunResult &result)
     : graph_(graph), program_(graph.program), shapes_(shapes), slice_(slice), setup_(setup),
       scenario_(setup.scenario), stepBudget_(stepBudget), result_(result),
-      terms_(result.path.terms), chooser_(terms_), inputs_(program_, setup, result),
-      blockThreads_(scenario_.block.volume()),
+      terms_(result.path.terms), chooser_(terms_, setup.manyTiles),
+      inputs_(program_, setup, result), blockThreads_(scenario_.block.volume()),
       rankStride_((blockThreads_ + kWarpSize - 1) / kWarpSize * kWarpSize),
       ranks_(scenario_.cluster.volume()), live_(blockThreads_ * ranks_),
       registers_(slice, rankStride_ * ranks_), threads_(rankStride_ * ranks_),
@@ -112,6 +112,7 @@ void Machine::run() {
     checkRemoteAccesses();
   }
   charge(terms_.size() * kTermCost);
+  result_.sawTileCount = chooser_.sawTileCount();
   for (Sighting &sighting : result_.sightings) {
     if (auto *overrun = std::get_if<OutOfBounds>(&sighting.event)) {
       overrun->neededBytes = storageOf(0, overrun->access.object).reach;

@@ -30,9 +30,10 @@ constexpr unsigned kMostSolvedRuns = 12;
 constexpr unsigned kMostAttempts = 4;
 constexpr unsigned kMostRandomRuns = 8;
 constexpr unsigned kMostUntakenRuns = 3;
+constexpr unsigned kMostContraryRuns = 4;
 constexpr uint64_t kMostBlocksInCluster = 16;
 
-enum class MoveKind : uint8_t { Turn, Random, Untaken, Flags };
+enum class MoveKind : uint8_t { Turn, Random, Untaken, Flags, Contrary };
 
 Move moveOf(MoveKind kind, uint64_t subject, uint64_t variant = 0) {
   return mix(mix(static_cast<uint64_t>(kind), subject), variant);
@@ -76,10 +77,17 @@ public:
       }
       for (const Policy policy : {Policy::Mixed, Policy::Away, Policy::Alternate}) {
         setup.policy = policy;
-        setup.dataScale = policy == Policy::Mixed ? setup.scenario.block.volume() / 2 + 1 : 0;
+        setup.dataScale = policy == Policy::Mixed
+                              ? std::optional(setup.scenario.block.volume() / 2 + 1)
+                              : std::nullopt;
         if (mayVary() || hasDoubtfulSighting()) {
           run(setup);
         }
+      }
+      if (from.result.sawTileCount && mayVary()) {
+        setup = from.setup;
+        setup.manyTiles = true;
+        run(setup);
       }
     }
   }
@@ -227,6 +235,10 @@ private:
     return result;
   }
 
+  [[nodiscard]] uint64_t keyOfBranch(uint32_t branch) const {
+    return keyOf(runner_.program().sites[runner_.program().blocks[branch].exitSite]);
+  }
+
   /// Runs the setup that a move has found.
   Explored follow(const Explored &from, Move move, const RunSetup &setup) {
     Explored next{setup, run(setup), nullptr, from.moves};
@@ -279,10 +291,8 @@ private:
           ++attempts_[{decision.block, decision.taken}] > kMostAttempts) {
         continue;
       }
-      const kernel::Program &program = runner_.program();
-      const Move move =
-          moveOf(MoveKind::Turn, keyOf(program.sites[program.blocks[decision.block].exitSite]),
-                 mix(decision.taken, attempts_[{decision.block, decision.taken}]));
+      const Move move = moveOf(MoveKind::Turn, keyOfBranch(decision.block),
+                               mix(decision.taken, attempts_[{decision.block, decision.taken}]));
       // A second trip that no simple value brings about is rarely possible.
       const Reach reach = turn(from.setup, path, index,
                                progress_.leadsToUnreached(decision.block, !decision.taken));
@@ -298,10 +308,11 @@ private:
     const auto wanted = [&] { return mayReach() && progress_.dataHidesWork(); };
     RunSetup setup = from.setup;
     setup.policy = Policy::Untaken;
-    for (const uint64_t scale : {0, 1, 5}) {
+    for (const auto scale : std::array<std::optional<uint64_t>, 4>{std::nullopt, 1, 5, 0}) {
       setup.dataScale = scale;
       for (unsigned runs = 0; runs < kMostUntakenRuns && wanted(); ++runs) {
-        const Move move = moveOf(MoveKind::Untaken, scale, mix(runs, from.moves.empty()));
+        const Move move =
+            moveOf(MoveKind::Untaken, scale.value_or(UINT64_MAX), mix(runs, from.moves.empty()));
         if (!lessons_.isPromising(move)) {
           break;
         }
@@ -309,6 +320,15 @@ private:
         if (!runner_.lastRunCoveredMore()) {
           break;
         }
+      }
+    }
+    setup = from.setup;
+    for (const uint32_t branch : progress_.branchesThatMayEndLoops()) {
+      const Move move = moveOf(MoveKind::Contrary, keyOfBranch(branch));
+      if (wanted() && contraryRuns_ < kMostContraryRuns && lessons_.isPromising(move)) {
+        ++contraryRuns_;
+        setup.contraryBranch = branch;
+        follow(from, move, setup);
       }
     }
     for (const uint64_t value : {1, 0}) {
@@ -329,6 +349,7 @@ private:
   size_t next_ = 0;    ///< The first scenario not yet considered.
   size_t reached_ = 0; ///< The first explored run whose branches are not yet considered.
   unsigned solved_ = 0;
+  unsigned contraryRuns_ = 0;
   std::map<std::pair<uint32_t, bool>, unsigned> attempts_;
   std::vector<Outcome> outcomes_;
   std::deque<Explored> explored_;

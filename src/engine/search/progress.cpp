@@ -123,6 +123,25 @@ bool Progress::inputsHideWork() const {
   return false;
 }
 
+std::vector<uint32_t> Progress::branchesThatMayEndLoops() const {
+  std::vector<uint32_t> branches;
+  for (auto index = static_cast<uint32_t>(program_.blocks.size()); index-- > 0;) {
+    if ((coverage_.blocks[index] & kOnData) == 0 ||
+        graph_.side(index, true).sharedWrites == graph_.side(index, false).sharedWrites) {
+      continue;
+    }
+    uint32_t loop = program_.blocks[index].loop;
+    while (loop != kNone &&
+           (coverage_.trips[loop] >= kTripsWanted || !shapes_.loops[loop].hasBlockBarrier)) {
+      loop = program_.loops[loop].parent;
+    }
+    if (loop != kNone) {
+      branches.push_back(index);
+    }
+  }
+  return branches;
+}
+
 std::set<uint32_t> Progress::unresolved() const {
   std::set<uint32_t> result;
   for (uint32_t id = 0; id < coverage_.instructions.size(); ++id) {

@@ -23,6 +23,9 @@ public:
   [[nodiscard]] bool leadsToUnreached(uint32_t branch, bool side) const;
   [[nodiscard]] bool dataHidesWork() const;
   [[nodiscard]] bool inputsHideWork() const;
+  /// The branches on data that store to shared memory in a loop that has had no second trip, the
+  /// last first. What they store may be the flag that ends it.
+  [[nodiscard]] std::vector<uint32_t> branchesThatMayEndLoops() const;
   /// Whether some access was reached only with addresses that had to be dropped.
   [[nodiscard]] bool hasUnresolvedAccess() const { return !unresolved().empty(); }
   [[nodiscard]] std::vector<std::string> gaps() const;

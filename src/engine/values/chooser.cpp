@@ -1,6 +1,7 @@
 #include "engine/values/chooser.h"
 
 #include "engine/values/floats.h"
+#include "smemlint/support/dim3.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +10,7 @@ namespace smemlint::engine {
 
 using kernel::Op;
 
-void Chooser::collect(const Value &value, bool isFloat) {
+void Chooser::collect(const Value &value, bool isFloat, uint64_t divisor) {
   const Term &term = terms_[value.term];
   if (value.term == 0 && value.bits != 0) {
     constants_.push_back(value.bits);
@@ -18,8 +19,11 @@ void Chooser::collect(const Value &value, bool isFloat) {
     return;
   }
   if (term.leaf) {
-    if (std::ranges::find(leaves_, value.term, &OpenLeaf::term) == leaves_.end()) {
-      leaves_.push_back({value.term, isFloat && term.width >= 32});
+    const auto known = std::ranges::find(leaves_, value.term, &OpenLeaf::term);
+    if (known == leaves_.end()) {
+      leaves_.push_back({value.term, isFloat && term.width >= 32, divisor});
+    } else {
+      known->divisor = std::max(known->divisor, divisor);
     }
     return;
   }
@@ -28,8 +32,13 @@ void Chooser::collect(const Value &value, bool isFloat) {
     comparisons_.push_back(value.term);
     isFloat = isFloatComparison(op);
   }
+  constexpr uint64_t kLargestDivisor = 1024;
+  if (const Value &by = term.operands[1]; (op == Op::UDiv || op == Op::SDiv) && by.term == 0 &&
+                                          by.bits != 0 && by.bits <= kLargestDivisor / divisor) {
+    divisor *= by.bits;
+  }
   for (const Value &operand : term.operands) {
-    collect(operand, isFloat);
+    collect(operand, isFloat, divisor);
   }
 }
 
@@ -37,12 +46,17 @@ void Chooser::open(const Value &value, uint64_t scale) {
   leaves_.clear();
   comparisons_.clear();
   constants_.clear();
-  collect(value, false);
+  collect(value, false, 1);
   for (const OpenLeaf &leaf : leaves_) {
     const Term &term = terms_[leaf.term];
     // Floats are distinct, since code that ranks them often relies on that.
     const double fraction = static_cast<double>(term.key >> 44U) / (1U << 20U);
-    const uint64_t integer = scatters_ ? term.key >> 50U : scale;
+    const bool countsTiles = scale > kWarpSize && leaf.divisor > 1;
+    sawTileCount_ |= countsTiles;
+    const uint64_t size = scale * (countsTiles && manyTiles_ ? leaf.divisor : 1);
+    // A narrow integer must not wrap around to 0.
+    const uint64_t largest = kernel::maskOf(term.width);
+    const uint64_t integer = scatters_ ? term.key >> 50U : size > largest ? size % largest : size;
     terms_.tryValue(leaf.term, leaf.isFloat ? fromDouble(0.5 + fraction, term.width) : integer);
   }
 }

@@ -10,7 +10,11 @@ namespace smemlint::engine {
 /// value, each run is one real execution: the same condition goes the same way twice.
 class Chooser {
 public:
-  explicit Chooser(Terms &terms) : terms_(terms) {}
+  /// With `manyTiles`, a size that the code divides by a constant is that many times larger.
+  Chooser(Terms &terms, bool manyTiles) : terms_(terms), manyTiles_(manyTiles) {}
+
+  /// Whether `manyTiles` has made a difference, or would have.
+  [[nodiscard]] bool sawTileCount() const { return sawTileCount_; }
 
   /// The condition's outcome: `wanted`, if its open leaves can bring that about. Integers come out
   /// at about `scale`, or that far from what they are compared with.
@@ -30,9 +34,10 @@ private:
   struct OpenLeaf {
     uint32_t term = 0;
     bool isFloat = false;
+    uint64_t divisor = 1; ///< The constants that it is divided by.
   };
   void open(const Value &value, uint64_t scale);
-  void collect(const Value &value, bool isFloat);
+  void collect(const Value &value, bool isFloat, uint64_t divisor);
   void keep();
   void tryAll(uint64_t number);
   bool decideParts(const Term &term, bool wanted, uint64_t scale);
@@ -40,6 +45,8 @@ private:
   [[nodiscard]] std::vector<uint64_t> candidates(const OpenLeaf &leaf, uint64_t scale) const;
 
   Terms &terms_;
+  bool manyTiles_;
+  bool sawTileCount_ = false;
   bool scatters_ = false;
   std::vector<OpenLeaf> leaves_;
   std::vector<uint32_t> comparisons_;

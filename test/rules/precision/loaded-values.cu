@@ -1,0 +1,73 @@
+// Faults that show only for some values of what all threads load alike.
+
+// The count is divided into tiles, and only many tiles bring a second warp into the first step.
+__global__ void firstStepOfMany(const int *partial, const size_t *elements, int *out) {
+  __shared__ int sums[256];
+  const size_t tiles = *elements / 256 + (*elements % 256 != 0);
+  if (threadIdx.x < tiles) sums[threadIdx.x] = partial[threadIdx.x];
+  for (unsigned half = 128; half > 0; half /= 2) {
+    if (threadIdx.x < half && threadIdx.x + half < tiles)
+      sums[threadIdx.x] += sums[threadIdx.x + half]; // expect: shared-race
+    __syncthreads();
+  }
+  if (threadIdx.x == 0 && tiles > 0) *out = sums[0];
+}
+
+// Only job 0 maps to itself, and takes the short way round the loop.
+__global__ void skipsFixedPoint(int *queue, int *out, int rows, int jobs) {
+  __shared__ int job;
+  if (threadIdx.x == 0) job = atomicAdd(queue, 1);
+  __syncthreads();
+  while (job < jobs) {
+    if (job * rows == job) {
+      if (threadIdx.x == 0) job = atomicAdd(queue, 1); // expect: shared-race
+      __syncthreads();
+      continue;
+    }
+    out[job * blockDim.x + threadIdx.x] = 1;
+    __syncthreads();
+    if (threadIdx.x == 0) job = atomicAdd(queue, 1);
+    __syncthreads();
+  }
+}
+
+// A second trip needs some thread to raise one flag and none to raise the other.
+__global__ void repeatsUnlessDone(volatile int *open, const int *partner) {
+  __shared__ bool changed, done;
+  if (threadIdx.x == 0) done = false;
+  do {
+    if (threadIdx.x == 0) changed = false; // expect: shared-race
+    __syncthreads();
+    const int mate = partner[threadIdx.x];
+    for (int attempt = 0; attempt < 8; ++attempt) {
+      if (open[threadIdx.x] > 0) {
+        changed = true;
+        if (mate >= 0)
+          open[mate] = 0;
+        else
+          done = true;
+      }
+    }
+    __syncthreads();
+  } while (changed && !done);
+}
+
+// A second trip needs both many elements and a width in one byte that is not 0.
+__global__ void chunksByWidth(const unsigned char *width, const size_t *count, const int *in, int *out) {
+  __shared__ int chunk[256];
+  int sum = 0;
+  const int end = min(int(*count / 1024), 4096 / *width);
+  for (int start = 0; start <= end; start += 256) {
+    chunk[threadIdx.x] = in[start + threadIdx.x]; // expect: shared-race
+    __syncthreads();
+    sum += chunk[255 - threadIdx.x];
+  }
+  out[threadIdx.x] = sum;
+}
+
+void launch(int *data, size_t *count, unsigned char *width) {
+  firstStepOfMany<<<1, 256>>>(data, count, data);
+  skipsFixedPoint<<<4, 64>>>(data, data, 7, 100);
+  repeatsUnlessDone<<<1, 256>>>(data, data);
+  chunksByWidth<<<1, 256>>>(width, count, data, data);
+}
