@@ -1,5 +1,7 @@
 #include "engine/machine/inputs.h"
 
+#include "smemlint/launch/dependence.h"
+
 #include <algorithm>
 
 namespace smemlint::engine {
@@ -17,26 +19,6 @@ std::array<uint32_t, 3> axesOf(const Dim3 &dim) { return {dim.x, dim.y, dim.z}; 
 uint64_t scaleFor(const RunSetup &setup) {
   const uint64_t threads = std::max<uint64_t>(std::bit_ceil(setup.scenario.block.volume()), 128);
   return setup.purpose == RunSetup::Purpose::Small ? 3 : 3 * threads;
-}
-
-/// The expressions that the shape of the block or the cluster depends on.
-std::vector<bool> findPinned(const launch::Launch &launch) {
-  std::vector<bool> pinned(launch.expressions.size());
-  const auto pin = [&](const std::array<launch::ExprId, 3> &ids) {
-    for (const launch::ExprId id : ids) {
-      if (id != kNoExpr) {
-        pinned[id] = true;
-      }
-    }
-  };
-  pin(launch.block);
-  pin(launch.cluster);
-  for (size_t id = pinned.size(); id-- > 0;) {
-    if (pinned[id]) {
-      pin(launch.expressions[id].operands);
-    }
-  }
-  return pinned;
 }
 
 bool isBool(const kernel::Program &program, uint32_t typeId, uint64_t offset) {
@@ -74,7 +56,7 @@ Value Inputs::leaf(InputLeaf input, unsigned width, uint64_t value, uint16_t tai
 }
 
 void Inputs::importLaunch() {
-  const std::vector<bool> pinned = findPinned(launch_);
+  const std::vector<bool> pinned = launch::sourcesOf(launch_, launch_.block, launch_.cluster);
   std::map<uint32_t, Value> unknowns;
   for (size_t id = 0; id < pinned.size(); ++id) {
     const Expr &expr = launch_.expressions[id];

@@ -320,15 +320,18 @@ std::string describeAssumption(const launch::Scenario &scenario, const Path &pat
 std::optional<RunSetup> withFlagsSetTo(const RunSetup &setup, Path &path, uint64_t value) {
   Trial trial(setup, path);
   std::set<uint32_t> flags;
-  for (const uint32_t term : path.terms.comparedWithData()) {
+  // What is compared with a truth value is no size, so the run stays as generic as it was.
+  RunSetup::Purpose purpose = setup.purpose;
+  for (const auto &[term, withTruth] : path.terms.comparedWithData()) {
     collectLeaves(path.terms, {0, term}, flags);
+    purpose = withTruth ? purpose : RunSetup::Purpose::Solved;
   }
   bool changed = false;
   for (const InputLeaf &input : path.inputs) {
     changed |= flags.contains(input.term) && path.terms[input.term].value != value &&
                trial.tryValues(input, {value});
   }
-  return changed ? std::optional(trial.setupFor(RunSetup::Purpose::Solved)) : std::nullopt;
+  return changed ? std::optional(trial.setupFor(purpose)) : std::nullopt;
 }
 
 std::optional<RunSetup> withWiderQuotients(const RunSetup &setup, Path &path) {

@@ -160,7 +160,7 @@ Value Terms::apply(Operation operation, Value a, Value b, Value c, bool track) {
   }
   if (track && (op == Op::Eq || op == Op::Ne) && a.term != 0 && b.term != 0 &&
       isData(a) != isData(b)) {
-    comparedWithData_.insert(isData(a) ? b.term : a.term);
+    comparedWithData_[isData(a) ? b.term : a.term] |= possibleBits(isData(a) ? a : b) == 1;
   }
   if (!track || isFloatOp(op) || isData(a) || isData(b) || isData(c)) {
     std::tie(a, b, c) = std::tuple(fold(a), fold(b), fold(c));

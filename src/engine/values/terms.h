@@ -4,8 +4,8 @@
 #include "smemlint/kernel/arithmetic.h"
 
 #include <array>
+#include <map>
 #include <optional>
-#include <set>
 #include <span>
 #include <vector>
 
@@ -84,8 +84,10 @@ public:
   [[nodiscard]] uint64_t recompute(const Value &value) const;
   void tryValue(uint32_t leaf, uint64_t value);
   void keepValue(uint32_t leaf) { terms_[leaf].known = true; }
-  /// The terms over inputs that were tested for equality with data.
-  [[nodiscard]] const std::set<uint32_t> &comparedWithData() const { return comparedWithData_; }
+  /// The terms over inputs that were tested for equality with data, and whether that was 0 or 1.
+  [[nodiscard]] const std::map<uint32_t, bool> &comparedWithData() const {
+    return comparedWithData_;
+  }
 
 private:
   /// The digest spares a probe the visit to each term in its way.
@@ -110,7 +112,7 @@ private:
   std::vector<Term> terms_;
   std::vector<Entry> table_;
   size_t entries_ = 0;
-  std::set<uint32_t> comparedWithData_;
+  std::map<uint32_t, bool> comparedWithData_;
   uint64_t freshCount_ = 0;
 };
 

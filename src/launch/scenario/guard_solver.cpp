@@ -1,6 +1,7 @@
 #include "launch/scenario/guard_solver.h"
 
 #include "engine/z3_ops.h"
+#include "smemlint/launch/dependence.h"
 
 #include <bit>
 
@@ -15,23 +16,13 @@ constexpr unsigned kValueBits = 20;
 constexpr unsigned kMaxCircuits = 2;
 
 unsigned countCircuits(const Launch &launch) {
-  std::vector<bool> needed(launch.expressions.size());
-  const auto need = [&](const auto &ids) {
-    for (const ExprId id : ids) {
-      if (id != kNoExpr) {
-        needed[id] = true;
-      }
-    }
-  };
-  need(launch.guards);
-  need(launch.block);
+  const std::vector<bool> needed = sourcesOf(launch, launch.guards, launch.block);
   unsigned circuits = 0;
-  for (size_t id = needed.size(); id-- > 0;) {
+  for (size_t id = 0; id < needed.size(); ++id) {
     const Expr &expr = launch.expressions[id];
     if (!needed[id] || expr.kind != Expr::Kind::Apply) {
       continue;
     }
-    need(expr.operands);
     if (expr.op >= kernel::Op::Mul && expr.op <= kernel::Op::SRem) {
       const Expr &second = launch.expressions[expr.operands[1]];
       const bool isShift = second.kind == Expr::Kind::Constant &&

@@ -65,7 +65,25 @@ __global__ void chunksByWidth(const unsigned char *width, const size_t *count, c
   out[threadIdx.x] = sum;
 }
 
-void launch(int *data, size_t *count, unsigned char *width) {
+// Nothing is swapped unless the direction is 0 or 1, and the addresses depend on the length.
+__global__ void lastSwap(int *keys, unsigned length, unsigned ascending) {
+  __shared__ int sorted[256];
+  sorted[threadIdx.x] = keys[threadIdx.x];
+  sorted[threadIdx.x + 128] = keys[threadIdx.x + 128];
+  for (unsigned stride = length / 2; stride > 0; stride /= 2) {
+    __syncthreads();
+    const unsigned low = 2 * threadIdx.x - (threadIdx.x & (stride - 1));
+    if ((sorted[low] > sorted[low + stride]) == ascending) {
+      const int kept = sorted[low];
+      sorted[low] = sorted[low + stride];
+      sorted[low + stride] = kept;
+    }
+  }
+  keys[threadIdx.x] = sorted[threadIdx.x]; // expect: shared-race
+}
+
+void launch(int *data, size_t *count, unsigned char *width, unsigned length, unsigned ascending) {
+  if (length == 4 || length == 256) lastSwap<<<1, 128>>>(data, length, ascending);
   firstStepOfMany<<<1, 256>>>(data, count, data);
   skipsFixedPoint<<<4, 64>>>(data, data, 7, 100);
   repeatsUnlessDone<<<1, 256>>>(data, data);
