@@ -221,9 +221,13 @@ ParsedUnit parseWithin(const Includer &includer, ParseRequest request, const Par
   llvm::erase_if(unit.findings,
                  [&](const Finding &finding) { return !own.contains(finding.location.file); });
   unit.includer = includer.otherVersion.empty() ? includer.file : "";
+  const auto nearby = [&](StringRef file) {
+    file.consume_front(parentPath(fragment) + "/");
+    return file.str();
+  };
   unit.notices.push_back(
-      fragment + " does not compile alone, so it is read as part of " + includer.file +
-      (includer.otherVersion.empty() ? "" : ", in the place of " + includer.otherVersion));
+      fragment + " does not compile alone, so it is read as part of " + nearby(includer.file) +
+      (includer.otherVersion.empty() ? "" : ", in the place of " + nearby(includer.otherVersion)));
   return unit;
 }
 

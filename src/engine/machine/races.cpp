@@ -226,7 +226,9 @@ bool Machine::isExcused(const Shadow::Conflict &conflict, const Record &later,
   const bool ownIndexes =
       both(earlier, later, Record::kDataIndexed) && (earlier.tag != later.tag || earlier.tag == 0);
   const bool plainWrites = isPlainWrite(earlier) && isPlainWrite(later);
-  if ((ownIndexes && (!updates || later.tag == 0)) ||
+  // Where one thread ends each run of equal keys, another ends the last run.
+  const bool oneIsElected = ((earlier.flags | later.flags) & Record::kElected) != 0;
+  if ((ownIndexes && (!updates || later.tag == 0 || oneIsElected)) ||
       (plainWrites && both(earlier, later, Record::kDataControl))) {
     return true;
   }

@@ -145,7 +145,12 @@ public:
         setup.scenario.block = shape;
         setup.scenario.assumption = describeBlock(shape);
         setup.purpose = Purpose::Trial;
-        const RunResult result = run(setup);
+        RunResult result = run(setup);
+        // An overrun that smaller arguments avoid is their fault, not the shape's.
+        if (!result.sightings.empty() && std::ranges::all_of(result.sightings, needsSmallRun) &&
+            !leavesCellsUnwritten(outcomes_.back())) {
+          result = run(withSmallInputs(setup, result.path));
+        }
         sound &= std::ranges::none_of(result.sightings, speaksAgainstShape) &&
                  (readsUnwritten || !leavesCellsUnwritten(outcomes_.back()));
         return result.end == RunResult::End::Finished && result.gaps.empty() &&

@@ -32,6 +32,10 @@ void Chooser::collect(const Value &value, bool isFloat, uint64_t divisor) {
     comparisons_.push_back(value.term);
     isFloat = isFloatComparison(op);
   }
+  if (const Value &by = term.operands[1];
+      (op == Op::LShr || op == Op::AShr) && by.term == 0 && by.bits < term.width) {
+    shifts_.push_back(by.bits);
+  }
   constexpr uint64_t kLargestDivisor = 1024;
   if (const Value &by = term.operands[1]; (op == Op::UDiv || op == Op::SDiv) && by.term == 0 &&
                                           by.bits != 0 && by.bits <= kLargestDivisor / divisor) {
@@ -46,6 +50,7 @@ void Chooser::open(const Value &value, uint64_t scale) {
   leaves_.clear();
   comparisons_.clear();
   constants_.clear();
+  shifts_.clear();
   collect(value, false, 1);
   for (const OpenLeaf &leaf : leaves_) {
     const Term &term = terms_[leaf.term];
@@ -97,6 +102,10 @@ std::vector<uint64_t> Chooser::candidates(const OpenLeaf &leaf, uint64_t scale) 
   if (!leaf.isFloat) {
     result.insert(result.end(), {1, 0, 2, scale * 64});
     result.insert(result.end(), constants_.begin(), constants_.end());
+    // A field in the upper part of a packed word.
+    for (const uint64_t shift : shifts_) {
+      result.push_back(scale << shift | term.value);
+    }
     result.push_back(~uint64_t{0});
   }
   return result;

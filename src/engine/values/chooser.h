@@ -51,6 +51,7 @@ private:
   std::vector<OpenLeaf> leaves_;
   std::vector<uint32_t> comparisons_;
   std::vector<uint64_t> constants_;
+  std::vector<uint64_t> shifts_;
 };
 
 } // namespace smemlint::engine

@@ -82,8 +82,51 @@ __global__ void lastSwap(int *keys, unsigned length, unsigned ascending) {
   keys[threadIdx.x] = sorted[threadIdx.x]; // expect: shared-race
 }
 
+// The count lies in the upper half of a header word.
+__global__ void countInHeader(const long long *packed, int *out) {
+  __shared__ int tile[64];
+  const int count = packed[0] >> 32;
+  for (int start = 0; start + 64 <= count; start += 64) {
+    tile[threadIdx.x] = packed[1 + start + threadIdx.x]; // expect: shared-race
+    __syncthreads();
+    out[start + threadIdx.x] = tile[63 - threadIdx.x];
+  }
+}
+
+// The keys are sorted, so each run has one end, and the last thread closes the last run.
+__global__ void runLengths(const unsigned *in, int *lengths) {
+  __shared__ unsigned keys[128];
+  __shared__ int starts[16];
+  const int me = threadIdx.x;
+  keys[me] = in[me] & 15;
+  if (me < 16) starts[me] = lengths[me];
+  __syncthreads();
+  if (me > 0 && keys[me] != keys[me - 1]) starts[keys[me - 1]] = me - starts[keys[me - 1]];
+  if (me == 127) starts[keys[127]] = 128 - starts[keys[127]];
+  __syncthreads();
+  if (me < 16) lengths[me] = starts[me];
+}
+
+// Nothing launches it. Its small array must not make the block too small for the large one.
+__global__ void smallTableLargeTree(const float *in, float *out, int entries) {
+  __shared__ float table[24];
+  __shared__ float tree[256];
+  if (threadIdx.x < entries) table[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  tree[threadIdx.x] = table[0];
+  for (unsigned bit = 128; bit > 0; bit /= 2) {
+    __syncthreads();
+    const float sum = tree[threadIdx.x] + tree[threadIdx.x ^ bit];
+    __syncthreads();
+    tree[threadIdx.x] = sum;
+  }
+  out[threadIdx.x] = tree[threadIdx.x];
+}
+
 void launch(int *data, size_t *count, unsigned char *width, unsigned length, unsigned ascending) {
   if (length == 4 || length == 256) lastSwap<<<1, 128>>>(data, length, ascending);
+  countInHeader<<<1, 64>>>((long long *)count, data);
+  runLengths<<<1, 128>>>((unsigned *)count, data);
   firstStepOfMany<<<1, 256>>>(data, count, data);
   skipsFixedPoint<<<4, 64>>>(data, data, 7, 100);
   repeatsUnlessDone<<<1, 256>>>(data, data);
