@@ -46,6 +46,9 @@ public:
     if (error_.empty() && ++document != stream.end()) {
       fail(document->getRoot(), "expected one YAML document");
     }
+    if (stream.failed()) {
+      fail(nullptr, {});
+    }
     if (!error_.empty()) {
       return llvm::createStringError(error_);
     }
@@ -61,13 +64,15 @@ private:
     }
   }
 
-  /// A null node has had its syntax error reported.
+  /// A null node is a syntax error, which LLVM does not always report.
   void fail(const Node *node, const Twine &message) {
     if (node != nullptr) {
       const llvm::SMLoc place = llvm::isa<llvm::yaml::NullNode>(node) && lastKey_.isValid()
                                     ? lastKey_
                                     : node->getSourceRange().Start;
       sources_.PrintMessage(place, llvm::SourceMgr::DK_Error, message);
+    } else if (error_.empty()) {
+      error_ = (path_ + ": not valid YAML").str();
     }
   }
 
@@ -126,7 +131,7 @@ private:
       } else if (!seen.insert(key).second) {
         fail(keyNode, "'" + key + "' is given twice");
       }
-      if (error_.empty()) {
+      if (error_.empty() && keyNode != nullptr) {
         lastKey_ = keyNode->getSourceRange().Start;
         read(key, entry.getValue());
       }

@@ -66,6 +66,7 @@ TEST(Config, ErrorsNameTheLineAndTheCause) {
       {"kernels: {name: 'k*', templates: int}", "plain name"},
       {"exclude: '[z'", "bad pattern '[z'"},
       {"exclude: *.cu", "needs quotes"},
+      {"?\n%", "c.yaml: not valid YAML"},
       {"- checks", "expected 'key: value' pairs"},
       {"\nflags: [a, b", "c.yaml:2: "},
       {"flags: a\n---\nflags: b", "one YAML document"},
