@@ -7,7 +7,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
+#include <cfloat>
+#include <climits>
+#include <cmath>
 #include <cstdint>
+#include <cstdio>
+#include <cstring>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <iostream>

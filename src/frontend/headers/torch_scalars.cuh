@@ -7,9 +7,9 @@ namespace c10 {
 #define SMEMLINT_OPERATOR(Name, op)                                                                \
   friend __host__ __device__ Name operator op(Name a, Name b) { return float(a) op float(b); }     \
   template <class T, Arithmetic<T> = 0>                                                            \
-  friend __host__ __device__ auto operator op(Name a, T b) { return float(a) op b; }               \
+  friend __host__ __device__ Mixed<Name, T> operator op(Name a, T b) { return float(a) op b; }     \
   template <class T, Arithmetic<T> = 0>                                                            \
-  friend __host__ __device__ auto operator op(T a, Name b) { return a op float(b); }               \
+  friend __host__ __device__ Mixed<Name, T> operator op(T a, Name b) { return a op float(b); }     \
   __host__ __device__ Name &operator op##=(float b) { return *this = float(*this) op b; }
 #define SMEMLINT_COMPARISON(Name, op)                                                              \
   friend __host__ __device__ bool operator op(Name a, Name b) { return float(a) op float(b); }     \
@@ -32,6 +32,8 @@ namespace c10 {
     SMEMLINT_COMPARISON(Name, <=) SMEMLINT_COMPARISON(Name, >) SMEMLINT_COMPARISON(Name, >=)       \
   };
 template <class T> using Arithmetic = std::enable_if_t<std::is_arithmetic<T>::value, int>;
+template <class Short, class T>
+using Mixed = std::conditional_t<std::is_integral<T>::value, Short, T>;
 SMEMLINT_SHORT_FLOAT(Half, __half, __float2half, __half2float)
 SMEMLINT_SHORT_FLOAT(BFloat16, __nv_bfloat16, __float2bfloat16, __bfloat162float)
 #undef SMEMLINT_SHORT_FLOAT
@@ -82,6 +84,28 @@ template <class T, bool kIsCuda>
 using acc_type = std::conditional_t<
     std::is_integral<T>::value, int64_t,
     std::conditional_t<std::is_same<T, float>::value && !kIsCuda, double, opmath_type<T>>>;
+
+template <class T> struct numeric_limits {
+  using Wide = std::numeric_limits<opmath_type<T>>;
+  static __host__ __device__ T lowest() { return Wide::lowest(); }
+  static __host__ __device__ T max() { return Wide::max(); }
+  static __host__ __device__ T lower_bound() {
+    return Wide::has_infinity ? -Wide::infinity() : Wide::lowest();
+  }
+  static __host__ __device__ T upper_bound() {
+    return Wide::has_infinity ? Wide::infinity() : Wide::max();
+  }
+};
+
+struct PhiloxCudaState {
+  uint64_t seed_;
+  uint64_t offset_;
+};
+namespace cuda::philox {
+__host__ __device__ inline std::tuple<uint64_t, uint64_t> unpack(PhiloxCudaState state) {
+  return {state.seed_, state.offset_};
+}
+} // namespace cuda::philox
 } // namespace at
 
 #define SMEMLINT_SHUFFLE(name, intrinsic)                                                          \
