@@ -19,7 +19,9 @@ using Key = std::tuple<std::string, std::string, std::string, SourceLocation>;
 /// One place is one finding whatever the kernel. Instances of one template may show their fault at
 /// different places, and are one finding if they have the array and any line in common.
 std::vector<Key> keysOf(const Finding &finding) {
-  std::vector<Key> keys{{finding.rule, "", "", finding.location}};
+  // The barrier that mends a race between warps mends one within a warp at the same place.
+  std::vector<Key> keys{
+      {finding.rule == "warp-race" ? "shared-race" : finding.rule, "", "", finding.location}};
   if (finding.variable.empty() || !finding.witness) {
     return keys;
   }
@@ -56,8 +58,10 @@ void dropConsequencesOfSizeof(std::vector<Finding> &findings) {
 
 bool showsBetter(const Finding &a, const Finding &b) {
   const std::string none;
-  return std::tie(b.severity, a.location, a.kernel, a.message, a.witness ? a.witness->unit : none) <
-         std::tie(a.severity, b.location, b.kernel, b.message, b.witness ? b.witness->unit : none);
+  return std::tie(b.severity, a.location, a.rule, a.kernel, a.message,
+                  a.witness ? a.witness->unit : none) <
+         std::tie(a.severity, b.location, b.rule, b.kernel, b.message,
+                  b.witness ? b.witness->unit : none);
 }
 
 } // namespace

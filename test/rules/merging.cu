@@ -90,7 +90,16 @@ __global__ void shortInTwoLaunches(int *data) {
   data[threadIdx.x] = cells[blockDim.x - 1 - threadIdx.x];
 }
 
+// One instance has a single warp, but one barrier mends both.
+template <int Threads> __global__ void oneWarpOrMany(int *data) {
+  __shared__ int cells[Threads];
+  cells[threadIdx.x] = data[threadIdx.x];
+  data[threadIdx.x] = cells[Threads - 1 - threadIdx.x]; // expect: shared-race
+}
+
 void launch(float *f, int *i) {
+  oneWarpOrMany<32><<<1, 32>>>(i);
+  oneWarpOrMany<64><<<1, 64>>>(i);
   oneBarrierForTwoArrays<<<1, 64>>>(f);
   twoBarriersForTwoArrays<<<1, 64>>>(f);
   oneRaceSpansTwo<<<1, 64>>>(f);

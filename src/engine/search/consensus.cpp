@@ -28,6 +28,15 @@ bool shows(const Outcome &run, const Sighting &sighting) {
   return std::ranges::count(run.sightings, sighting.key, &Sighting::key) != 0;
 }
 
+/// A race between warps and one within a warp count alike here.
+bool showsAtSamePlace(const Outcome &run, const Sighting &sighting) {
+  return std::ranges::any_of(run.sightings, [&](const Sighting &other) {
+    return other.event.index() == sighting.event.index() &&
+           std::minmax(other.instruction, other.otherInstruction) ==
+               std::minmax(sighting.instruction, sighting.otherInstruction);
+  });
+}
+
 bool reaches(const Outcome &run, const Sighting &sighting) {
   return std::ranges::all_of(
       std::array{sighting.instruction, sighting.otherInstruction},
@@ -87,14 +96,22 @@ bool allShapesAgree(const Runs &runs, const Sighting &sighting) {
     const Dim3 &shape = run->setup.scenario.block;
     if (reaches(*run, sighting) && shape.volume() > kWarpSize &&
         run->setup.purpose != Purpose::Small) {
-      shownBy[shape] |= std::ranges::any_of(run->sightings, [&](const Sighting &other) {
-        return other.event.index() == sighting.event.index() &&
-               std::minmax(other.instruction, other.otherInstruction) ==
-                   std::minmax(sighting.instruction, sighting.otherInstruction);
-      });
+      shownBy[shape] |= showsAtSamePlace(*run, sighting);
     }
   }
   return std::ranges::all_of(shownBy, [](const auto &entry) { return entry.second; });
+}
+
+/// Code that divides a size by its vector width, say, takes the size for a multiple of that. If it
+/// is not, the parts of a carved buffer overlap.
+bool needsARemainder(const Runs &runs, const Outcome &run, const Sighting &sighting) {
+  const auto isSoundWithout = [&](const Outcome *other) {
+    return !other->droppedRemainder && other->setup.purpose == Purpose::Generic &&
+           other->setup.scenario.block == run.setup.scenario.block && reaches(*other, sighting) &&
+           !showsAtSamePlace(*other, sighting);
+  };
+  return sighting.assumedAddress && run.droppedRemainder &&
+         std::ranges::any_of(runs, isSoundWithout);
 }
 
 bool stands(const Runs &runs, const Outcome &run, const Sighting &sighting) {
@@ -112,7 +129,8 @@ bool stands(const Runs &runs, const Outcome &run, const Sighting &sighting) {
   }
   // Values found by search are arbitrary: they may make arrays overlap or tails ragged.
   const bool needsGenericValues = sighting.assumedAddress || (isA<Divergence>(sighting) && assumed);
-  if (purpose == Purpose::Small || (purpose == Purpose::Solved && needsGenericValues)) {
+  if (purpose == Purpose::Small || (purpose == Purpose::Solved && needsGenericValues) ||
+      needsARemainder(runs, run, sighting)) {
     return false;
   }
   return !scenario.blockInferred || allShapesAgree(runs, sighting);

@@ -12,6 +12,7 @@ struct Outcome {
   std::vector<ArgumentValue> arguments;
   bool trapped = false;
   bool readUnwritten = false;
+  bool droppedRemainder = false;
 };
 
 /// Whether a run that did all it could to write its arrays still read a cell that nobody wrote.

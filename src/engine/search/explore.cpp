@@ -180,7 +180,14 @@ public:
                                    std::ranges::any_of(outcome.sightings, needsSmallRun);
                           });
       if (wanted && from.result.end != RunResult::End::Trapped && shapes.insert(shape).second) {
-        run(withSmallInputs(from.setup, from.result.path));
+        const RunResult small = run(withSmallInputs(from.setup, from.result.path));
+        // Code that handles elements in pairs leaves cells unwritten for odd sizes too.
+        if (std::ranges::any_of(small.sightings, [](const Sighting &sighting) {
+              return needsSmallRun(sighting) &&
+                     std::holds_alternative<UninitializedRead>(sighting.event);
+            })) {
+          run(withSmallInputs(from.setup, from.result.path, /*even=*/true));
+        }
       }
     }
   }
@@ -235,7 +242,8 @@ private:
   RunResult run(const RunSetup &setup) {
     RunResult result = runner_.run(setup);
     outcomes_.push_back({setup, result.sightings, result.coverage.instructions, result.arguments,
-                         result.end == RunResult::End::Trapped, result.readUnwritten});
+                         result.end == RunResult::End::Trapped, result.readUnwritten,
+                         result.path.terms.droppedRemainder()});
     outcomes_.back().setup.scenario.assumption = describeAssumption(setup.scenario, result.path);
     return result;
   }

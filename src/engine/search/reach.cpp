@@ -390,7 +390,7 @@ RunSetup withRandomInputs(const RunSetup &setup, Path &path, unsigned seed) {
   return trial.setupFor(RunSetup::Purpose::Solved);
 }
 
-RunSetup withSmallInputs(const RunSetup &setup, Path &path) {
+RunSetup withSmallInputs(const RunSetup &setup, Path &path, bool even) {
   Trial trial(setup, path);
   trial.keepAssertions();
   for (const InputLeaf &input : path.inputs) {
@@ -400,7 +400,9 @@ RunSetup withSmallInputs(const RunSetup &setup, Path &path) {
   }
   for (const InputLeaf &input : path.inputs) {
     std::vector<uint64_t> smaller{3, 2, 1, 4, 8, 16, 32, 64, 128, 256};
-    std::erase_if(smaller, [&](uint64_t value) { return value >= path.terms[input.term].value; });
+    std::erase_if(smaller, [&](uint64_t value) {
+      return value >= path.terms[input.term].value || (even && value % 2 != 0);
+    });
     if (path.terms[input.term].value > 3) {
       trial.tryValues(input, smaller);
     }

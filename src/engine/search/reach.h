@@ -31,6 +31,6 @@ std::optional<RunSetup> withWiderQuotients(const RunSetup &setup, Path &path);
 RunSetup withRandomInputs(const RunSetup &setup, Path &path, unsigned seed);
 
 /// The same launch with each input as small as the host's guards allow.
-RunSetup withSmallInputs(const RunSetup &setup, Path &path);
+RunSetup withSmallInputs(const RunSetup &setup, Path &path, bool even = false);
 
 } // namespace smemlint::engine

@@ -89,6 +89,9 @@ public:
     return comparedWithData_;
   }
 
+  /// Whether an assumed input was divided by a constant that it is no multiple of.
+  [[nodiscard]] bool droppedRemainder() const { return droppedRemainder_; }
+
 private:
   /// The digest spares a probe the visit to each term in its way.
   struct Entry {
@@ -96,6 +99,7 @@ private:
     uint32_t term = 0;
   };
 
+  [[nodiscard]] bool dropsRemainder(kernel::Op op, const Value &a, const Value &b) const;
   std::optional<Value> simplify(Operation operation, const Value &a, const Value &b);
   std::optional<Value> keepBits(Operation operation, const Value &a, uint64_t wanted);
   [[nodiscard]] uint64_t possibleBits(const Value &value) const;
@@ -114,6 +118,7 @@ private:
   size_t entries_ = 0;
   std::map<uint32_t, bool> comparedWithData_;
   uint64_t freshCount_ = 0;
+  bool droppedRemainder_ = false;
 };
 
 } // namespace smemlint::engine
