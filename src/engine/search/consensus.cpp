@@ -114,10 +114,27 @@ bool needsARemainder(const Runs &runs, const Outcome &run, const Sighting &sight
          std::ranges::any_of(runs, isSoundWithout);
 }
 
+/// An argument such as a radius is only plausible when it is small: larger ones leave the arrays.
+/// Stores that collide would show that it is too small instead.
+bool onlySmallInputsFit(const Runs &runs, const Outcome &small) {
+  const auto storesCollide = [](const Sighting &sighting) {
+    const auto *race = std::get_if<Race>(&sighting.event);
+    return race != nullptr && race->earlier.kind != Access::Kind::Read &&
+           race->later.kind != Access::Kind::Read;
+  };
+  return !leavesArrays(small) && std::ranges::none_of(small.sightings, storesCollide) &&
+         std::ranges::all_of(runs, [](const Outcome *run) {
+           return run->setup.purpose != Purpose::Generic || leavesArrays(*run);
+         });
+}
+
 bool stands(const Runs &runs, const Outcome &run, const Sighting &sighting) {
   const launch::Scenario &scenario = run.setup.scenario;
   const Purpose purpose = run.setup.purpose;
   const bool assumed = sighting.assumedControl || sighting.assumedAddress;
+  if (purpose == Purpose::Small && isA<Race>(sighting)) {
+    return sighting.assumedAddress && onlySmallInputsFit(runs, run);
+  }
   if (scenario.blockInferred && needsFittingArguments(sighting)) {
     return false;
   }
@@ -141,6 +158,11 @@ bool stands(const Runs &runs, const Outcome &run, const Sighting &sighting) {
 bool leavesCellsUnwritten(const Outcome &run) {
   return run.readUnwritten && run.setup.policy == Policy::Toward &&
          run.setup.purpose != Purpose::Small && run.setup.purpose != Purpose::Solved;
+}
+
+bool leavesArrays(const Outcome &run) {
+  return std::ranges::any_of(run.instructions,
+                             [](uint8_t state) { return (state & kDropped) != 0; });
 }
 
 bool needsSmallRun(const Sighting &sighting) {

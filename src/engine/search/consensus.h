@@ -18,6 +18,9 @@ struct Outcome {
 /// Whether a run that did all it could to write its arrays still read a cell that nobody wrote.
 bool leavesCellsUnwritten(const Outcome &run);
 
+/// Whether made-up inputs took some access out of its array.
+bool leavesArrays(const Outcome &run);
+
 /// Whether a sighting counts only if a run with small inputs shows it too.
 bool needsSmallRun(const Sighting &sighting);
 

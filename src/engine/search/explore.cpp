@@ -175,6 +175,7 @@ public:
     for (Explored &from : explored_) {
       const Dim3 &shape = from.setup.scenario.block;
       const bool wanted = progress_.hasUnresolvedAccess() ||
+                          (mayVary() && std::ranges::all_of(outcomes_, leavesArrays)) ||
                           std::ranges::any_of(outcomes_, [&](const Outcome &outcome) {
                             return outcome.setup.scenario.block == shape &&
                                    std::ranges::any_of(outcome.sightings, needsSmallRun);
