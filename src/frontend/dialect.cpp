@@ -168,6 +168,9 @@ void Dialect::finish() {
 }
 
 void Dialect::onToken(clang::Token &token) {
+  if (includes != nullptr) {
+    includes->onToken(token);
+  }
   asm_.mend(token, compiler_->getPreprocessor());
   if (head_) {
     followKernelHead(token);

@@ -2,6 +2,7 @@
 
 #include "frontend/asm_dialect.h"
 #include "frontend/error_log.h"
+#include "frontend/include_log.h"
 
 #include <clang/Basic/TokenKinds.h>
 
@@ -34,6 +35,7 @@ public:
   void finish();
 
   std::vector<WrittenKernel> writtenKernels;
+  IncludeLog *includes = nullptr; ///< It gets each token, since Clang has only one watcher.
 
 private:
   class Callbacks;

@@ -50,11 +50,13 @@ private:
 
 class ParseAction : public clang::ASTFrontendAction {
 public:
-  ParseAction(const ParseRequest &request, bool userCodeIsPrecompiled, ErrorLog &log,
-              ParsedUnit &unit)
-      : request_(request), userCodeIsPrecompiled_(userCodeIsPrecompiled), log_(log), unit_(unit),
-        dialect_(log) {}
+  ParseAction(const ParseRequest &request, const Precompiled &precompiled, size_t leadingBytes,
+              ErrorLog &log, ParsedUnit &unit)
+      : request_(request), precompiled_(precompiled), leadingBytes_(leadingBytes), log_(log),
+        unit_(unit), dialect_(log) {}
 
+  IncludeLog includes;
+  bool hoistingFailed = false;
   bool finished = false;
 
 private:
@@ -69,34 +71,42 @@ private:
     preprocessor.SetSuppressIncludeNotFoundError(true);
     preprocessor.addPPCallbacks(
         std::make_unique<MissingHeaders>(compiler.getSourceManager(), unit_));
+    includes.attach(preprocessor, leadingBytes_);
+    dialect_.includes = &includes;
     compiler.createSema(clang::TU_Complete, nullptr);
     log_.sema = &compiler.getSema();
     ASTFrontendAction::ExecuteAction();
     log_.sema = nullptr;
     dialect_.finish();
-
-    if (preprocessor.isMacroDefined("SMEMLINT_TORCH_STAND_INS")) {
-      unit_.notices.emplace_back(
-          "PyTorch's headers were not found, so stand-ins are used, in which sizes are unknown; "
-          "activate an environment that has PyTorch, or name its folders with '-- -I FOLDER'");
-    }
-    if (!userCodeIsPrecompiled_) {
-      // Whoever walks the unit would load every declaration of the libraries, only to skip it.
-      compiler.getASTContext().getTranslationUnitDecl()->setHasExternalLexicalStorage(false);
-    }
     // A run's templates need not all be in each of its files.
     llvm::erase_if(log_.errors, [](const CompileError &error) {
       return error.report.location.file == kInstantiations &&
              error.id != clang::diag::err_addr_ovl_no_viable &&
              error.id != clang::diag::err_ovl_unresolvable;
     });
+    if (precompiled_.hoisted && (!log_.errors.empty() || !unit_.errors.empty() ||
+                                 !llvm::is_contained(includes.entries, *precompiled_.hoisted))) {
+      hoistingFailed = true;
+      return;
+    }
+
+    if (preprocessor.isMacroDefined("SMEMLINT_TORCH_STAND_INS")) {
+      unit_.notices.emplace_back(
+          "PyTorch's headers were not found, so stand-ins are used, in which sizes are unknown; "
+          "activate an environment that has PyTorch, or name its folders with '-- -I FOLDER'");
+    }
+    if (!precompiled_.hasUserCode) {
+      // Whoever walks the unit would load every declaration of the libraries, only to skip it.
+      compiler.getASTContext().getTranslationUnitDecl()->setHasExternalLexicalStorage(false);
+    }
     const std::vector<CompileError> errors = log_.errors;
     readUnit(compiler, request_, errors, dialect_.writtenKernels, unit_);
     finished = true;
   }
 
   const ParseRequest &request_;
-  bool userCodeIsPrecompiled_;
+  const Precompiled &precompiled_;
+  size_t leadingBytes_;
   ErrorLog &log_;
   ParsedUnit &unit_;
   Dialect dialect_;
@@ -150,8 +160,10 @@ void reportErrors(const ErrorLog &log, const ParseRequest &request, ParsedUnit &
   }
 }
 
-llvm::Error parseInto(ParsedUnit &unit, const ParseRequest &request,
-                      const llvm::IntrusiveRefCntPtr<SourceFileSystem> &files) {
+/// Returns false if system headers were read early, and that may have changed the parse.
+llvm::Expected<bool> parseInto(ParsedUnit &unit, const ParseRequest &request,
+                               const llvm::IntrusiveRefCntPtr<SourceFileSystem> &files,
+                               bool mayHoist) {
   const std::string &path = request.command.file;
   llvm::Expected<std::string> text = readSource(path, *files);
   if (!text) {
@@ -162,8 +174,9 @@ llvm::Error parseInto(ParsedUnit &unit, const ParseRequest &request,
     return invocation.takeError();
   }
   files->overlay(kMacroFile.str(), llvm::MemoryBuffer::getMemBuffer(invocation->macros));
-  const auto precompiled = usePrecompiledHeader(request, *text, *invocation, *files);
-  blankOut(*text, precompiled ? precompiled->coveredBytes : 0);
+  Precompiler precompiler(request, *text, *invocation, *files);
+  const Precompiled precompiled = precompiler.install(mayHoist);
+  blankOut(*text, precompiled.coveredBytes);
   if (!request.command.hostOnly) {
     *text += instantiationText(request.instantiations);
   }
@@ -175,21 +188,31 @@ llvm::Error parseInto(ParsedUnit &unit, const ParseRequest &request,
   compiler.setVirtualFileSystem(files);
   compiler.createDiagnostics(&log, /*ShouldOwnClient=*/false);
   compiler.getDiagnostics().setFatalsAsError(true);
-  ParseAction action(request, precompiled && precompiled->hasUserCode, log, unit);
+  ParseAction action(request, precompiled, precompiler.leadingBytes(), log, unit);
   compiler.ExecuteAction(action);
+  if (action.hoistingFailed) {
+    return false;
+  }
   if (!action.finished) {
     return llvm::createStringError(log.errors.empty() ? "Clang could not start"
                                                       : log.errors.front().report.message);
   }
   reportErrors(log, request, unit);
-  return llvm::Error::success();
+  if (!precompiled.hoisted && !precompiled.hasUserCode) {
+    precompiler.learn(unit.errors.empty() ? action.includes.entries
+                                          : std::vector<IncludeLog::Entry>{},
+                      !mayHoist);
+  }
+  return true;
 }
 
-ParsedUnit parseAlone(const ParseRequest &request) {
+ParsedUnit parseAlone(const ParseRequest &request, bool mayHoist = true) {
   ParsedUnit unit;
   const auto files = llvm::makeIntrusiveRefCnt<SourceFileSystem>(request);
-  if (llvm::Error error = parseInto(unit, request, files)) {
-    unit.errors.push_back({{request.command.file}, llvm::toString(std::move(error)), true});
+  if (llvm::Expected<bool> sound = parseInto(unit, request, files, mayHoist); !sound) {
+    unit.errors.push_back({{request.command.file}, llvm::toString(sound.takeError()), true});
+  } else if (!*sound) {
+    return parseAlone(request, /*mayHoist=*/false);
   }
   files->readFiles.erase(request.command.file + kPreambleSuffix.str());
   llvm::append_range(unit.dependencies, llvm::make_first_range(files->readFiles));

@@ -1,7 +1,10 @@
 #pragma once
 
 #include "frontend/header_cache.h"
+#include "frontend/include_log.h"
 #include "frontend/invocation.h"
+
+#include <clang/Frontend/CompilerInvocation.h>
 
 namespace smemlint::frontend {
 
@@ -13,11 +16,57 @@ struct Precompiled {
   CachedHeader header;
   size_t coveredBytes = 0; ///< Of the main file, whose leading directives it may stand for.
   bool hasUserCode = false;
+  /// Set if it holds system headers that the project's own include. The parse must log this entry
+  /// too, or be repeated without them.
+  std::optional<IncludeLog::Entry> hoisted;
 };
 
-/// Finds or makes a precompiled header for the file with this text, and has `invocation` load it
-/// from `files`. It holds the prelude, and where that pays, the file's leading includes.
-std::optional<Precompiled> usePrecompiledHeader(const ParseRequest &request, llvm::StringRef text,
-                                                Invocation &invocation, SourceFileSystem &files);
+/// Finds or makes the precompiled header for one parse.
+class Precompiler {
+public:
+  Precompiler(const ParseRequest &request, llvm::StringRef text, Invocation &invocation,
+              SourceFileSystem &files);
+
+  /// Has the invocation load the prelude, and where that pays, what the file includes first.
+  Precompiled install(bool mayHoist);
+  /// The file's leading run of system includes, which an IncludeLog must leave out.
+  [[nodiscard]] size_t leadingBytes() const { return leadingBytes_; }
+  /// Lets files that start like this one hoist what a parse without hoisting has logged. After
+  /// `hoistingFailed`, the same log is not tried again.
+  void learn(const std::vector<IncludeLog::Entry> &log, bool hoistingFailed);
+
+private:
+  /// A file that exists only to be precompiled.
+  struct Source {
+    std::string path;
+    std::string text;
+    bool hasUserCode = false;
+  };
+  /// What an earlier parse has logged, and the precompiled header that was made for it.
+  struct Hint {
+    IncludeLog::Entry entry;
+    uint64_t header = 0; ///< A digest; 0 if hoisting failed.
+  };
+
+  [[nodiscard]] bool isEnabled() const;
+  [[nodiscard]] bool forcesIncludes() const;
+  [[nodiscard]] Source leadingAnd(llvm::StringRef directives) const;
+  [[nodiscard]] std::string keyFor(const Source &source) const;
+  [[nodiscard]] std::optional<Hint> loadHint();
+  std::optional<CachedHeader> obtain(const Source &source);
+  CachedHeader build(const Source &source, const std::string &key);
+  Precompiled use(const Source &source, CachedHeader header, size_t coveredBytes);
+
+  const ParseRequest &request_;
+  Invocation &invocation_;
+  const clang::CompilerInvocation original_; ///< As it was before `install`.
+  SourceFileSystem &files_;
+  HeaderCache cache_;
+  std::string preamble_; ///< All leading directives.
+  std::string leading_;
+  size_t leadingBytes_ = 0;
+  std::string hintKey_;
+  std::optional<Hint> hint_;
+};
 
 } // namespace smemlint::frontend
