@@ -1,5 +1,7 @@
 #include "engine/flow/slice.h"
 
+#include "engine/flow/identities.h"
+
 #include <algorithm>
 
 namespace smemlint::engine {
@@ -167,6 +169,9 @@ private:
     carries_[id] = true;
     blockMatters_[graph_.blockOf(id)] = true;
     slice_.valuesRead.shared |= graph_.reads(instruction).shared;
+    if (instruction.op == Op::Store && graph_.writes(instruction).local.none()) {
+      return; // Where in global memory the value goes makes no difference.
+    }
     if (instruction.op == Op::Load || instruction.op == Op::Store || instruction.op == Op::Select) {
       need(instruction.operands[0]);
     } else if (!keepsAnyOperand(instruction.op)) {
@@ -359,9 +364,16 @@ Slice::Slice(const Graph &graph, const LoopShapes &shapes, Detail detail, const 
     : detail(detail), blocks(graph.program.blocks.size()),
       movesValues(graph.program.instructions.size()),
       followsUnwritten(movesValues.size(), detail == Detail::Everything),
-      onlyCarries(movesValues.size()) {
+      onlyCarries(movesValues.size()), hashes(movesValues.size()) {
   Slicer(graph, shapes, *this).run(carriers);
   assignSlots(graph, *this);
+}
+
+void Slice::allowHashes(const Graph &graph, const Carriers *carriers) {
+  hashes = findMereIdentities(graph, *this);
+  for (size_t id = 0; carriers != nullptr && id < hashes.size(); ++id) {
+    hashes[id] = hashes[id] && !carriers->instructions[id];
+  }
 }
 
 } // namespace smemlint::engine

@@ -18,6 +18,9 @@ struct Slice {
   Slice(const Graph &graph, const LoopShapes &shapes, Detail detail,
         const Carriers *carriers = nullptr);
 
+  /// Saves building terms, but values that are equal only by algebra then seem to differ.
+  void allowHashes(const Graph &graph, const Carriers *carriers = nullptr);
+
   struct BlockPart {
     std::vector<const kernel::Phi *> phis;
     std::vector<uint32_t> instructions;
@@ -32,6 +35,8 @@ struct Slice {
   std::vector<bool> followsUnwritten;
   /// By instruction: whether all that matters of its result is that it may come from such a cell.
   std::vector<bool> onlyCarries;
+  /// By instruction: whether a hash may stand for the data that it yields. None does at first.
+  std::vector<bool> hashes;
   Roots valuesRead; ///< The memory whose contents are wanted.
 
   /// Registers that live only within a stretch that no thread waits in share the first slots.

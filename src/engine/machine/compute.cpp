@@ -48,8 +48,11 @@ void Machine::compute(const Instruction &instruction) {
   if (const uint32_t loop = shapes_.boundOf[current_]; loop != kNone) {
     watchBound(instruction, loop);
   }
+  const bool hashes = slice_.hashes[current_];
   if (a.uniform() && b.uniform()) {
-    write(instruction.results[0], terms_.apply(operation, a.one, b.one, {}, tracksInputs()));
+    write(instruction.results[0], hashes
+                                      ? terms_.applyHashed(operation, a.one, b.one)
+                                      : terms_.apply(operation, a.one, b.one, {}, tracksInputs()));
     return;
   }
   const Threads threads = group_.threads;
@@ -69,10 +72,11 @@ void Machine::compute(const Instruction &instruction) {
   }
   Value *results = writeLanes(instruction.results[0]);
   for (const ThreadId thread : threads) {
-    results[thread] = terms_.apply(operation, a[thread], b[thread]);
+    results[thread] = hashes ? terms_.applyHashed(operation, a[thread], b[thread])
+                             : terms_.apply(operation, a[thread], b[thread]);
   }
   for (const ThreadId end : ends) {
-    if ((a[end].term | b[end].term) != 0) {
+    if (!hashes && (a[end].term | b[end].term) != 0) {
       results[end] = terms_.apply(operation, a[end], b[end], {}, tracksInputs());
     }
   }
@@ -110,6 +114,10 @@ void Machine::computeSelect(const Instruction &instruction) {
   const Lanes second = read(instruction.operands[2]);
   const auto select = [&](ThreadId thread, bool track) {
     Value test = condition[thread];
+    if (slice_.hashes[current_] && (first[thread].object | second[thread].object) == 0) {
+      return terms_.applyHashed({Op::Select, instruction.width}, test, first[thread],
+                                second[thread]);
+    }
     // A value points into one object, so a choice between two cannot be put off.
     if (first[thread].object != second[thread].object && terms_.isData(test)) {
       test = {.bits = decideTruth(condition, thread), .taint = test.taint};

@@ -171,7 +171,10 @@ Value Machine::loadElsewhere(const Value &address, ThreadId thread, unsigned byt
     return terms_.dataLeaf(mix(mix(key, current_), visits_[group_.block]), bytes * 8);
   }
   const auto stored = globalStores_.find(key);
-  return stored != globalStores_.end() ? stored->second : terms_.dataLeaf(key, bytes * 8);
+  if (stored != globalStores_.end()) {
+    return stored->second;
+  }
+  return slice_.hashes[current_] ? Terms::hashed(key) : terms_.dataLeaf(key, bytes * 8);
 }
 
 bool Machine::isUpdate(const Value &address, ThreadId thread) const {

@@ -377,7 +377,7 @@ Exploration explore(const kernel::Program &program, const std::vector<Scenario> 
     return {.gaps = {"it has more variables in memory than can be followed"}};
   }
   options.lessons->beginInstance();
-  Runner runner(program, options.instances);
+  Runner runner(program, options);
   std::deque<LaunchExplorer> launches;
   for (auto first = scenarios.begin(); first != scenarios.end();) {
     const auto end = std::find_if(first, scenarios.end(), [&](const Scenario &scenario) {

@@ -21,6 +21,8 @@ public:
   void notePaid(std::span<const Move> moves);
 
   Solver solver;
+  /// A run with hashes for values had to be repeated without, so the next would have to be too.
+  bool needsExactValues = false;
 
 private:
   struct Tally {

@@ -1,5 +1,7 @@
 #include "engine/search/runner.h"
 
+#include "engine/search/lessons.h"
+
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
@@ -37,6 +39,10 @@ void trace(const kernel::Program &program, const RunSetup &setup, Detail detail,
   std::cerr << '\n';
 }
 
+bool mayRestOnHashes(const Sighting &sighting) {
+  return std::holds_alternative<Race>(sighting.event);
+}
+
 bool bearsOut(const RunResult &result, uint64_t doubt, Detail detail) {
   return std::ranges::any_of(result.sightings, [&](const Sighting &sighting) {
     return detail == Detail::Everything
@@ -47,9 +53,9 @@ bool bearsOut(const RunResult &result, uint64_t doubt, Detail detail) {
 
 } // namespace
 
-Runner::Runner(const kernel::Program &program, unsigned instances)
-    : graph_(program), shapes_(graph_), progress_(graph_, shapes_),
-      cheapRun_(kCheapRun / instances) {}
+Runner::Runner(const kernel::Program &program, const ExploreOptions &options)
+    : graph_(program), shapes_(graph_), progress_(graph_, shapes_), lessons_(*options.lessons),
+      cheapRun_(kCheapRun / options.instances) {}
 
 bool Runner::hasWork() const {
   const kernel::Program &program = graph_.program;
@@ -62,6 +68,9 @@ RunResult Runner::runAt(const RunSetup &setup, Detail detail) {
   std::optional<Slice> &slice = slices_[static_cast<size_t>(detail)];
   if (!slice) {
     slice.emplace(graph_, shapes_, detail);
+    if (detail == Detail::StoredValues && !lessons_.needsExactValues) {
+      slice->allowHashes(graph_);
+    }
   }
   return runOn(setup, *slice, detail);
 }
@@ -77,14 +86,27 @@ RunResult Runner::followUnwritten(const RunSetup &setup, const RunResult &doubtf
     }
   }
   const std::optional<Carriers> carriers = findCarriers(graph_, loads);
-  return carriers ? runOn(setup, Slice(graph_, shapes_, present, &*carriers), Detail::Everything)
-                  : runAt(setup, Detail::Everything);
+  if (!carriers) {
+    return runAt(setup, Detail::Everything);
+  }
+  Slice slice(graph_, shapes_, present, &*carriers);
+  if (present == Detail::StoredValues && !lessons_.needsExactValues) {
+    slice.allowHashes(graph_, &*carriers);
+  }
+  return runOn(setup, slice, Detail::Everything);
 }
 
-RunResult Runner::runOn(const RunSetup &setup, const Slice &slice, Detail detail) {
+RunResult Runner::runOn(const RunSetup &setup, Slice &slice, Detail detail) {
   RunResult result = runBlock(graph_, shapes_, slice, setup, kStepsPerRun);
   steps_ += result.steps;
   trace(graph_.program, setup, detail, result);
+  // Stores whose hashes differ may yet be of the same value.
+  if (std::ranges::any_of(result.sightings, mayRestOnHashes) &&
+      std::ranges::count(slice.hashes, true) != 0) {
+    lessons_.needsExactValues = true;
+    slice.hashes.assign(slice.hashes.size(), false);
+    return runOn(setup, slice, detail);
+  }
   return result;
 }
 

@@ -8,7 +8,7 @@ namespace smemlint::engine {
 /// Runs one kernel under any setup, and keeps count of the work done and the code covered.
 class Runner {
 public:
-  Runner(const kernel::Program &program, unsigned instances);
+  Runner(const kernel::Program &program, const ExploreOptions &options);
 
   /// Runs with the least detail, and again with more if that leaves a doubt.
   RunResult run(const RunSetup &setup);
@@ -26,7 +26,7 @@ public:
 private:
   RunResult runAt(const RunSetup &setup, Detail detail);
   RunResult followUnwritten(const RunSetup &setup, const RunResult &doubtful, Detail present);
-  RunResult runOn(const RunSetup &setup, const Slice &slice, Detail detail);
+  RunResult runOn(const RunSetup &setup, Slice &slice, Detail detail);
   [[nodiscard]] Detail detailWanted(const RunResult &result, Detail present) const;
   void record(const RunSetup &setup, const RunResult &result);
 
@@ -38,6 +38,7 @@ private:
   std::set<uint64_t> clearedDoubts_;
   std::set<std::string> gaps_;
   uint64_t steps_ = 0;
+  Lessons &lessons_;
   uint64_t cheapRun_;
   std::set<uint64_t> sightings_;
   bool coveredMore_ = false;

@@ -77,6 +77,7 @@ Terms::Terms() : terms_(1), table_(1024) {
   terms_[0].known = true;
   terms_[0].bounded = true;
   terms_[0].size = 0;
+  add(nextLeaf(0, 64, 0)); // kHashedTerm
 }
 
 Terms::Entry &Terms::entryFor(uint64_t key) {
@@ -185,6 +186,21 @@ Value Terms::apply(Operation operation, Value a, Value b, Value c, bool track) {
     }
   }
   return {result.bits, result.term, object, taint};
+}
+
+Value Terms::applyHashed(Operation operation, Value a, Value b, const Value &c) {
+  const Op op = operation.op;
+  if (op == Op::Move || !(isData(a) || (op != Op::Select && isData(b)))) {
+    return apply(operation, a, b, c);
+  }
+  const auto taint = static_cast<uint16_t>(a.taint | b.taint | c.taint);
+  a = fold(a);
+  b = fold(b);
+  if (commutes(op) && std::tie(a.term, a.bits) < std::tie(b.term, b.bits)) {
+    std::swap(a, b);
+  }
+  const uint64_t key = withOperand(withOperand(keyOf(operation), a), b);
+  return hashed(op == Op::Select ? withOperand(key, fold(c)) : key).tainted(taint);
 }
 
 /// A quotient that is rounded up has had a number added first.

@@ -66,6 +66,10 @@ public:
   /// The result of a function that is not modelled: equal operands give an equal result.
   Value opaque(uint64_t function, std::span<const Value> operands, unsigned width,
                bool keepsUnwritten = true);
+  /// Data that is only ever compared with other data, and so needs no term of its own.
+  [[nodiscard]] static Value hashed(uint64_t key) { return {key, kHashedTerm, 0, kData}; }
+  /// As `apply`, but the result is such a hash if it is data.
+  Value applyHashed(Operation operation, Value a, Value b = {}, const Value &c = {});
   /// Any operation from Add to FPResize. Unless `track` is set, inputs count as plain numbers.
   Value apply(Operation operation, Value a, Value b = {}, Value c = {}, bool track = false);
 
@@ -93,6 +97,8 @@ public:
   [[nodiscard]] bool droppedRemainder() const { return droppedRemainder_; }
 
 private:
+  static constexpr uint32_t kHashedTerm = 1;
+
   /// The digest spares a probe the visit to each term in its way.
   struct Entry {
     uint32_t digest = 0;
