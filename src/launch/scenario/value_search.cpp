@@ -23,6 +23,7 @@ constexpr double kOverriddenDefault = 400;
 constexpr double kImplausible = 150;
 constexpr double kOdd = 15;
 constexpr double kGoodEnough = 4;
+constexpr double kDoublingsPerUnit = 4;
 
 /// How many doublings lie between two sizes.
 double distance(int64_t a, int64_t b) {
@@ -208,13 +209,10 @@ std::vector<int64_t> ValueSearch::find(const Goal &goal, std::span<const int64_t
 double ValueSearch::descend(std::vector<int64_t> start) {
   values_ = std::move(start);
   results_ = evaluateAll(launch_, values_);
-  bool changed = true;
-  for (unsigned pass = 0; changed && pass < kPasses; ++pass) {
-    changed = false;
+  const size_t count = values_.size();
+  for (size_t turn = 0, unchanged = 0; unchanged < count && turn < kPasses * count; ++turn) {
     // The last unknowns first: the first ones feed the block, and should stay generic.
-    for (size_t unknown = values_.size(); unknown-- > 0;) {
-      changed = improve(unknown) || changed;
-    }
+    unchanged = improve(count - 1 - turn % count) ? 0 : unchanged + 1;
   }
   double total = costOf(all_) + (overlap(feedsBlock_, feedsBlock_) ? blockCost() : 0);
   for (size_t unknown = 0; unknown < values_.size(); ++unknown) {
@@ -239,7 +237,17 @@ bool ValueSearch::improve(size_t unknown) {
   const int64_t before = values_[unknown];
   int64_t best = before;
   double lowest = valueCost(unknown) + effectCost(unknown);
+  if (lowest == 0) {
+    return false;
+  }
+  const double reach = std::exp2(lowest * kDoublingsPerUnit);
   for (const int64_t candidate : candidates(unknown)) {
+    // Most candidates lie too far from the target to be worth a look.
+    if (const auto [low, high] = std::minmax<int64_t>({candidate, targets_[unknown]});
+        candidate == before ||
+        static_cast<double>(high) >= static_cast<double>(std::max<int64_t>(low, 1)) * reach) {
+      continue;
+    }
     values_[unknown] = candidate;
     const double own = valueCost(unknown);
     if (own >= lowest) {
@@ -401,7 +409,7 @@ double ValueSearch::sizeCost() const {
 
 double ValueSearch::valueCost(size_t unknown) const {
   const int64_t value = values_[unknown];
-  double total = distance(value, targets_[unknown]) / 4;
+  double total = distance(value, targets_[unknown]) / kDoublingsPerUnit;
   total += value == 0 && launch_.unknowns[unknown].max == INT32_MAX ? 2 * kOdd : 0;
   if (value > 4 && value != targets_[unknown]) {
     const bool round = value % kWarpSize == 0 || std::has_single_bit(static_cast<uint64_t>(value));
