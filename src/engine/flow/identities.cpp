@@ -83,6 +83,7 @@ private:
 std::vector<bool> findMereIdentities(const Graph &graph, const Slice &slice) {
   const Decisive decisive(graph, slice);
   std::vector<bool> mere;
+  mere.reserve(graph.program.instructions.size());
   for (const Instruction &instruction : graph.program.instructions) {
     mere.push_back(!instruction.results.empty() && !decisive.anyResultOf(instruction));
   }
