@@ -6,19 +6,19 @@ namespace smemlint::checks::array_argument {
 namespace {
 
 /// "'fill'": the function that a call site enters on the way to an access.
-std::string calleeOf(const kernel::Site &call, const kernel::Site &access) {
+std::string calleeOf(const program::Site &call, const program::Site &access) {
   if (access.frames.size() <= call.frames.size()) {
     return "this call";
   }
   return "'" + access.frames[access.frames.size() - call.frames.size() - 1].function + "'";
 }
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
-  const engine::OutOfBounds *overrun = overrunBlamedOn(Blame::Call, kernel, observation);
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
+  const execute::OutOfBounds *overrun = overrunBlamedOn(Blame::Call, kernel, observation);
   if (overrun == nullptr) {
     return std::nullopt;
   }
-  const engine::Access &access = overrun->access;
+  const execute::Access &access = overrun->access;
   const uint32_t call = kernel.program.instructions[access.instruction].argumentCall;
   Fault fault =
       faultAbout(observation, access, kernel.placeOfSite(call),

@@ -8,9 +8,9 @@
 namespace smemlint::checks::async_copy_race {
 namespace {
 
-using kernel::Op;
+using program::Op;
 
-std::string nameOf(const Kernel &kernel, const engine::Access &access) {
+std::string nameOf(const Kernel &kernel, const execute::Access &access) {
   switch (kernel.program.instructions[access.instruction].op) {
   case Op::BulkCopy:
     return "bulk copy";
@@ -21,12 +21,12 @@ std::string nameOf(const Kernel &kernel, const engine::Access &access) {
   }
 }
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
-  const auto *race = std::get_if<engine::Race>(&observation.event);
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
+  const auto *race = std::get_if<execute::Race>(&observation.event);
   if (race == nullptr || !isAsynchronous(*race)) {
     return std::nullopt;
   }
-  const engine::Access &earlier = race->earlier;
+  const execute::Access &earlier = race->earlier;
   const std::string trip = race->loop == kNone ? "" : ", in an earlier trip of the loop";
   Fault fault = faultAt(kernel, observation, race->later, spellAccess(kernel, race->later));
   fault.threads.push_back(earlier.thread.index);
@@ -36,7 +36,7 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
     fault.noteAccess(kernel, earlier, "accessed here without the asynchronous proxy" + trip);
     return fault;
   }
-  const bool reads = earlier.kind == engine::Access::Kind::Read;
+  const bool reads = earlier.kind == execute::Access::Kind::Read;
   fault.finding.message += " while the " + nameOf(kernel, earlier) + " of " +
                            spell(earlier.thread) + " may still " + (reads ? "read" : "write") +
                            " it";
@@ -48,19 +48,20 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
 }
 
 bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
-  if (const auto *other = effect.event<engine::Race>()) {
-    return betweenSameLines(kernel, *cause.event<engine::Race>(), *other);
+  if (const auto *other = effect.event<execute::Race>()) {
+    return betweenSameLines(kernel, *cause.event<execute::Race>(), *other);
   }
   return readsAheadOfRace(kernel, cause, effect);
 }
 
 /// One wait covers the copies into several arrays.
 bool sameFault(const Kernel &kernel, const Fault &a, const Fault &b) {
-  return a.event<engine::Race>()->missingProxyFence == b.event<engine::Race>()->missingProxyFence &&
+  return a.event<execute::Race>()->missingProxyFence ==
+             b.event<execute::Race>()->missingProxyFence &&
          oneBarrierFixes(kernel, a, b);
 }
 
-std::string remedy(const Kernel &kernel, const engine::Race &race) {
+std::string remedy(const Kernel &kernel, const execute::Race &race) {
   if (race.missingProxyFence) {
     return "let the storing threads execute fence.proxy.async after their stores, before the "
            "barrier";
@@ -69,7 +70,7 @@ std::string remedy(const Kernel &kernel, const engine::Race &race) {
   case Op::AsyncRead:
     return "wait for it first with wgmma.wait_group, and then synchronise with the other warps";
   case Op::BulkCopy:
-    return race.earlier.kind == engine::Access::Kind::Read
+    return race.earlier.kind == execute::Access::Kind::Read
                ? "wait for it first with cp.async.bulk.wait_group.read, and then pass a barrier"
                : "wait first for the phase of the mbarrier that the copy completes on";
   default:
@@ -80,7 +81,7 @@ std::string remedy(const Kernel &kernel, const engine::Race &race) {
 
 /// Where a wait for a `cp.async` belongs: before the last barrier between the copy and the access,
 /// or before the access if the thread that copies makes it.
-std::optional<uint32_t> placeToWait(const Kernel &kernel, const engine::Race &race) {
+std::optional<uint32_t> placeToWait(const Kernel &kernel, const execute::Race &race) {
   if (race.earlier.thread.index == race.later.thread.index) {
     return race.later.instruction;
   }
@@ -94,14 +95,14 @@ std::optional<uint32_t> placeToWait(const Kernel &kernel, const engine::Race &ra
 }
 
 /// Offers to wait for all of a thread's copies, unless there is a wait that is merely too weak.
-void offerWait(const Kernel &kernel, const engine::Race &race, Fault &fault) {
+void offerWait(const Kernel &kernel, const execute::Race &race, Fault &fault) {
   const auto &instructions = kernel.program.instructions;
   const std::optional<uint32_t> place = placeToWait(kernel, race);
   if (!place || *place < race.earlier.instruction ||
       instructions[race.earlier.instruction].op != Op::AsyncCopy ||
       std::any_of(
           &instructions[race.earlier.instruction], &instructions[*place],
-          [](const kernel::Instruction &step) {
+          [](const program::Instruction &step) {
             return step.op == Op::WaitGroup || step.op == Op::AsyncArrive;
           })) {
     return;
@@ -116,7 +117,7 @@ void offerWait(const Kernel &kernel, const engine::Race &race, Fault &fault) {
 }
 
 void advise(const Kernel &kernel, Fault &fault) {
-  const engine::Race &race = *fault.event<engine::Race>();
+  const execute::Race &race = *fault.event<execute::Race>();
   fault.help({}, remedy(kernel, race));
   offerWait(kernel, race, fault);
 }

@@ -15,7 +15,7 @@ constexpr int64_t kBankRowBytes = kBanks * kBankBytes;
 
 /// How many turns the worst group of lanes takes, with the offsets moved by `layout`. Lanes that
 /// touch one word share a turn. Wide accesses are served a half or a quarter of a warp at a time.
-size_t waysOf(const engine::WarpAccess &event, const std::function<int64_t(int64_t)> &layout) {
+size_t waysOf(const execute::WarpAccess &event, const std::function<int64_t(int64_t)> &layout) {
   const int64_t bytes = event.first.bytes;
   const size_t groupSize = kBankRowBytes / std::max(bytes, kBankBytes);
   size_t ways = 1;
@@ -35,8 +35,8 @@ size_t waysOf(const engine::WarpAccess &event, const std::function<int64_t(int64
   return ways;
 }
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
-  const auto *event = std::get_if<engine::WarpAccess>(&observation.event);
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
+  const auto *event = std::get_if<execute::WarpAccess>(&observation.event);
   if (event == nullptr || event->first.dataIndexed || event->first.bytes > 16) {
     return std::nullopt;
   }
@@ -44,7 +44,7 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
   if (ways == 1) {
     return std::nullopt;
   }
-  const engine::Access &access = event->first;
+  const execute::Access &access = event->first;
   Fault fault =
       faultAt(kernel, observation, access,
               std::to_string(ways) + "-way bank conflict when the warp of " + spell(access.thread) +
@@ -55,9 +55,9 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
 }
 
 /// The bytes in an array's innermost row; 0 if it has one dimension.
-int64_t rowBytesOf(const kernel::Program &program, uint32_t type) {
+int64_t rowBytesOf(const program::Program &program, uint32_t type) {
   int64_t bytes = 0;
-  for (unsigned depth = 0; type != kNone && program.types[type].kind == kernel::Type::Kind::Array;
+  for (unsigned depth = 0; type != kNone && program.types[type].kind == program::Type::Kind::Array;
        ++depth, type = program.types[type].element) {
     bytes = depth == 0 ? 0 : program.types[type].bytes;
   }
@@ -66,10 +66,10 @@ int64_t rowBytesOf(const kernel::Program &program, uint32_t type) {
 
 /// The fewest bytes to add after every `row` bytes so that no access to the array conflicts.
 std::optional<int64_t> paddingFor(const Kernel &kernel, uint32_t object, int64_t row) {
-  std::vector<const engine::WarpAccess *> accesses;
+  std::vector<const execute::WarpAccess *> accesses;
   int64_t step = kernel.elementOf(object).bytes;
-  for (const engine::Observation &observation : kernel.observations) {
-    const auto *event = std::get_if<engine::WarpAccess>(&observation.event);
+  for (const verdict::Observation &observation : kernel.observations) {
+    const auto *event = std::get_if<execute::WarpAccess>(&observation.event);
     if (event != nullptr && event->first.object == object && !event->first.dataIndexed &&
         event->first.bytes <= 16) {
       accesses.push_back(event);
@@ -86,7 +86,7 @@ std::optional<int64_t> paddingFor(const Kernel &kernel, uint32_t object, int64_t
 }
 
 void advise(const Kernel &kernel, Fault &fault) {
-  const kernel::Object &array = kernel.object(fault.object);
+  const program::Object &array = kernel.object(fault.object);
   const int64_t element = kernel.elementOf(fault.object).bytes;
   const int64_t declaredRow = rowBytesOf(kernel.program, array.type);
   const int64_t row = declaredRow != 0 ? declaredRow : kBankRowBytes;

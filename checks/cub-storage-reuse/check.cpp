@@ -5,13 +5,13 @@ namespace smemlint::checks::cub_storage_reuse {
 namespace {
 
 /// The site of the user's call to the collective that makes an access.
-uint32_t callOf(const Kernel &kernel, const engine::Access &access) {
+uint32_t callOf(const Kernel &kernel, const execute::Access &access) {
   const uint32_t call = kernel.program.siteOf(access.instruction).collective;
   return call == kNone ? kernel.program.instructions[access.instruction].site : call;
 }
 
 /// The innermost loop around both calls, if the second comes no later in its body than the first.
-uint32_t loopBetween(const Kernel &kernel, const engine::CollectiveReuse &reuse) {
+uint32_t loopBetween(const Kernel &kernel, const execute::CollectiveReuse &reuse) {
   if (reuse.later.instruction > reuse.earlier.instruction &&
       callOf(kernel, reuse.earlier) != callOf(kernel, reuse.later)) {
     return kNone;
@@ -26,8 +26,8 @@ uint32_t loopBetween(const Kernel &kernel, const engine::CollectiveReuse &reuse)
   return kNone;
 }
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
-  const auto *reuse = std::get_if<engine::CollectiveReuse>(&observation.event);
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
+  const auto *reuse = std::get_if<execute::CollectiveReuse>(&observation.event);
   if (reuse == nullptr) {
     return std::nullopt;
   }
@@ -54,7 +54,7 @@ bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
 }
 
 void advise(const Kernel &kernel, Fault &fault) {
-  const auto &reuse = *fault.event<engine::CollectiveReuse>();
+  const auto &reuse = *fault.event<execute::CollectiveReuse>();
   adviseBarrier(kernel, fault, callOf(kernel, reuse.earlier), callOf(kernel, reuse.later),
                 loopBetween(kernel, reuse), "__syncthreads()");
 }

@@ -1,6 +1,7 @@
 #include "checks/check.h"
 #include "checks/races.h"
 #include "checks/spelling.h"
+#include "smemlint/support/names.h"
 
 #include <llvm/ADT/StringRef.h>
 
@@ -9,15 +10,15 @@
 namespace smemlint::checks::divergent_barrier {
 namespace {
 
-using engine::Divergence;
+using execute::Divergence;
 
 /// "this barrier", unless the user wrote a call that does not look like one.
-std::string spellBarrier(const kernel::Site &site) {
-  const auto user = std::ranges::find(site.frames, false, &kernel::Site::Frame::library);
+std::string spellBarrier(const program::Site &site) {
+  const auto user = std::ranges::find(site.frames, false, &program::Site::Frame::library);
   if (user == site.frames.begin() || user == site.frames.end()) {
     return "this barrier";
   }
-  const llvm::StringRef callee = llvm::StringRef(std::prev(user)->function).split('<').first;
+  const llvm::StringRef callee = withoutTemplateArguments(std::prev(user)->function);
   const bool isBarrier = callee.empty() || callee.starts_with("__") || callee.ends_with("sync") ||
                          callee.contains("wait") || callee.contains("barrier");
   return isBarrier ? "this barrier" : "the barrier inside " + callee.str();
@@ -27,7 +28,7 @@ std::string spellAbsent(const Divergence &event) {
   return event.absent ? spell(*event.absent) : "another thread";
 }
 
-std::string describe(const Divergence &event, const kernel::Site &site) {
+std::string describe(const Divergence &event, const program::Site &site) {
   const std::string absent = spellAbsent(event);
   const std::string waits = spell(event.waiting) + " waits at " + spellBarrier(site);
   switch (event.kind) {
@@ -43,7 +44,7 @@ std::string describe(const Divergence &event, const kernel::Site &site) {
                        : "the barrier never gets all the arrivals or bytes that it expects");
 }
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
   const auto *event = std::get_if<Divergence>(&observation.event);
   if (event == nullptr) {
     return std::nullopt;
@@ -84,11 +85,11 @@ bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
     return false;
   }
   const Divergence &event = *cause.event<Divergence>();
-  if (const auto *race = effect.event<engine::Race>()) {
+  if (const auto *race = effect.event<execute::Race>()) {
     return separates(kernel, event.instruction, *race) ||
            (event.otherInstruction != kNone && separates(kernel, event.otherInstruction, *race));
   }
-  return effect.event<engine::UninitializedRead>() != nullptr &&
+  return effect.event<execute::UninitializedRead>() != nullptr &&
          effect.instruction > event.instruction;
 }
 

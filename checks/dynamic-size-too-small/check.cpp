@@ -5,7 +5,7 @@
 namespace smemlint::checks::dynamic_size_too_small {
 namespace {
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
   if (observation.scenario.dynamicBytes.value_or(0) == 0 ||
       overrunBlamedOn(Blame::Launch, kernel, observation) == nullptr) {
     return std::nullopt;

@@ -4,16 +4,16 @@
 namespace smemlint::checks::extern_alias {
 namespace {
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
-  const auto *event = std::get_if<engine::ExternAlias>(&observation.event);
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
+  const auto *event = std::get_if<execute::ExternAlias>(&observation.event);
   if (event == nullptr) {
     return std::nullopt;
   }
   const bool readIsSecond = kernel.object(event->overwrite.object).declaration <
                             kernel.object(event->read.object).declaration;
-  const engine::Access &access = readIsSecond ? event->read : event->overwrite;
-  const kernel::Object &second = kernel.object(access.object);
-  const kernel::Object &first =
+  const execute::Access &access = readIsSecond ? event->read : event->overwrite;
+  const program::Object &second = kernel.object(access.object);
+  const program::Object &first =
       kernel.object(readIsSecond ? event->overwrite.object : event->read.object);
   Fault fault = faultAbout(observation, access, second.declaration,
                            "'" + second.name + "' and '" + first.name +
@@ -29,10 +29,10 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
 }
 
 bool explains(const Kernel &kernel, const Fault & /*cause*/, const Fault &effect) {
-  if (const auto *race = effect.event<engine::Race>()) {
+  if (const auto *race = effect.event<execute::Race>()) {
     return race->earlier.object != race->later.object;
   }
-  return effect.event<engine::UninitializedRead>() != nullptr &&
+  return effect.event<execute::UninitializedRead>() != nullptr &&
          kernel.object(effect.object).dynamic;
 }
 

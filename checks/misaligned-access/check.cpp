@@ -4,13 +4,13 @@
 namespace smemlint::checks::misaligned_access {
 namespace {
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
-  const auto *event = std::get_if<engine::Misaligned>(&observation.event);
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
+  const auto *event = std::get_if<execute::Misaligned>(&observation.event);
   if (event == nullptr) {
     return std::nullopt;
   }
-  const engine::Access &access = event->access;
-  const kernel::Object &array = kernel.object(access.object);
+  const execute::Access &access = event->access;
+  const program::Object &array = kernel.object(access.object);
   const std::string need = "needs " + std::to_string(event->alignment) + "-byte alignment";
   if (event->baseOnly) {
     Fault fault = faultAt(kernel, observation, access,
@@ -28,7 +28,7 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
 }
 
 void advise(const Kernel &kernel, Fault &fault) {
-  const auto &event = *fault.event<engine::Misaligned>();
+  const auto &event = *fault.event<execute::Misaligned>();
   const std::string alignment = std::to_string(event.alignment);
   if (event.baseOnly) {
     fault.help(kernel.object(fault.object).declaration,

@@ -12,8 +12,8 @@ namespace {
 /// How far before an update its read is looked for, in instructions.
 constexpr uint32_t kMaxUpdateLength = 256;
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
-  const auto *race = std::get_if<engine::Race>(&observation.event);
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
+  const auto *race = std::get_if<execute::Race>(&observation.event);
   if (race == nullptr || !losesUpdate(*race)) {
     return std::nullopt;
   }
@@ -29,24 +29,24 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
 }
 
 /// Whether the value that `store` writes is computed from what `load` read.
-bool feeds(const kernel::Program &program, uint32_t load, uint32_t store) {
+bool feeds(const program::Program &program, uint32_t load, uint32_t store) {
   if (load >= store || store - load > kMaxUpdateLength) {
     return false;
   }
   std::vector<uint32_t> derived = program.instructions[load].results;
-  const auto isDerived = [&](const kernel::Operand &operand) {
-    return operand.kind == kernel::Operand::Kind::Register &&
+  const auto isDerived = [&](const program::Operand &operand) {
+    return operand.kind == program::Operand::Kind::Register &&
            std::ranges::find(derived, operand.index) != derived.end();
   };
-  auto block = std::ranges::upper_bound(program.blocks, load, {}, &kernel::Block::end);
+  auto block = std::ranges::upper_bound(program.blocks, load, {}, &program::Block::end);
   for (; block != program.blocks.end() && block->begin <= store; ++block) {
-    for (const kernel::Phi &phi : block->phis) {
-      if (std::ranges::any_of(phi.incoming, isDerived, &kernel::Phi::Incoming::value)) {
+    for (const program::Phi &phi : block->phis) {
+      if (std::ranges::any_of(phi.incoming, isDerived, &program::Phi::Incoming::value)) {
         derived.push_back(phi.result);
       }
     }
     for (uint32_t index = block->begin; index < std::min(block->end, store); ++index) {
-      const kernel::Instruction &step = program.instructions[index];
+      const program::Instruction &step = program.instructions[index];
       if (std::ranges::any_of(step.operands, isDerived)) {
         derived.insert(derived.end(), step.results.begin(), step.results.end());
       }
@@ -57,12 +57,12 @@ bool feeds(const kernel::Program &program, uint32_t load, uint32_t store) {
 
 /// The read half of an update races with the other threads' updates too.
 bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
-  const engine::Race &race = *cause.event<engine::Race>();
-  const auto *other = effect.event<engine::Race>();
+  const execute::Race &race = *cause.event<execute::Race>();
+  const auto *other = effect.event<execute::Race>();
   if (other == nullptr || effect.object != cause.object) {
     return false;
   }
-  const auto isPartOfUpdate = [&](const engine::Access &access) {
+  const auto isPartOfUpdate = [&](const execute::Access &access) {
     return std::ranges::any_of(std::array{race.earlier.instruction, race.later.instruction},
                                [&](uint32_t update) {
                                  return kernel.onSameLine(access.instruction, update) ||
@@ -126,8 +126,8 @@ std::optional<Update> updateAt(const SourceText &source, size_t place) {
 }
 
 /// The call that makes the update atomically; empty if CUDA has none for the type.
-std::string atomicCall(const Update &update, const kernel::Instruction &store) {
-  const bool isFloat = store.has(kernel::kFloat);
+std::string atomicCall(const Update &update, const program::Instruction &store) {
+  const bool isFloat = store.has(program::kFloat);
   const auto call = [&](const std::string &function, const std::string &amount) {
     const bool dereferences = update.target.starts_with('*');
     return function + "(" + (dereferences ? update.target.substr(1) : "&" + update.target) + ", " +
@@ -154,7 +154,7 @@ std::string atomicCall(const Update &update, const kernel::Instruction &store) {
 }
 
 void advise(const Kernel &kernel, Fault &fault) {
-  const engine::Race &race = *fault.event<engine::Race>();
+  const execute::Race &race = *fault.event<execute::Race>();
   if (race.loop != kNone || race.earlier.instruction != race.later.instruction) {
     fault.help({}, "if the threads are meant to take turns, put a barrier between the updates");
   }

@@ -4,7 +4,7 @@
 namespace smemlint::checks::missing_dynamic_size {
 namespace {
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
   if (observation.scenario.dynamicBytes != 0U ||
       overrunBlamedOn(Blame::Launch, kernel, observation) == nullptr) {
     return std::nullopt;

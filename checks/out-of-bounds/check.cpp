@@ -4,8 +4,8 @@
 namespace smemlint::checks::out_of_bounds {
 namespace {
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
-  const engine::OutOfBounds *overrun = overrunBlamedOn(Blame::Access, kernel, observation);
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
+  const execute::OutOfBounds *overrun = overrunBlamedOn(Blame::Access, kernel, observation);
   if (overrun == nullptr) {
     return std::nullopt;
   }
@@ -18,7 +18,7 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
 }
 
 void advise(const Kernel & /*kernel*/, Fault &fault) {
-  const auto &overrun = *fault.event<engine::OutOfBounds>();
+  const auto &overrun = *fault.event<execute::OutOfBounds>();
   const bool below = overrun.subscript ? overrun.subscript->index < 0 : overrun.access.offset < 0;
   fault.help({}, below ? "guard the access, or shift the index so that it starts at 0"
                        : "guard the access, or make the array large enough for every index");

@@ -4,8 +4,8 @@
 namespace smemlint::checks::pointer_escape {
 namespace {
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
-  const auto *event = std::get_if<engine::PointerEscape>(&observation.event);
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
+  const auto *event = std::get_if<execute::PointerEscape>(&observation.event);
   if (event == nullptr) {
     return std::nullopt;
   }

@@ -5,18 +5,18 @@
 namespace smemlint::checks::shared_race {
 namespace {
 
-Fault exitedBlockFault(const Kernel &kernel, const engine::Observation &observation,
-                       const engine::ExitedBlockAccess &event) {
+Fault exitedBlockFault(const Kernel &kernel, const verdict::Observation &observation,
+                       const execute::ExitedBlockAccess &event) {
   return faultAt(kernel, observation, event.access,
                  spellAccess(kernel, event.access) + " in block " +
                      std::to_string(event.ownerRank) + " of the cluster, which may have exited");
 }
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
-  if (const auto *exited = std::get_if<engine::ExitedBlockAccess>(&observation.event)) {
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
+  if (const auto *exited = std::get_if<execute::ExitedBlockAccess>(&observation.event)) {
     return exitedBlockFault(kernel, observation, *exited);
   }
-  const auto *race = std::get_if<engine::Race>(&observation.event);
+  const auto *race = std::get_if<execute::Race>(&observation.event);
   if (race == nullptr || race->sameWarp || losesUpdate(*race) || isAsynchronous(*race)) {
     return std::nullopt;
   }
@@ -29,8 +29,8 @@ std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &ob
 /// A race within a warp goes away with the barrier that this race needs. On one array that
 /// barrier is taken to follow the earlier access, so that a later lockstep phase stays a fault.
 bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
-  const auto *race = cause.event<engine::Race>();
-  const auto *other = effect.event<engine::Race>();
+  const auto *race = cause.event<execute::Race>();
+  const auto *other = effect.event<execute::Race>();
   if (race == nullptr || other == nullptr) {
     return readsAheadOfRace(kernel, cause, effect);
   }
@@ -43,7 +43,7 @@ bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
 }
 
 void advise(const Kernel &kernel, Fault &fault) {
-  if (const auto *race = fault.event<engine::Race>()) {
+  if (const auto *race = fault.event<execute::Race>()) {
     adviseOnRace(kernel, fault, race->acrossBlocks ? "cluster.sync()" : "__syncthreads()");
   } else {
     fault.help({}, "call cluster.sync() after the last remote access, before any block exits");

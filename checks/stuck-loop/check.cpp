@@ -4,8 +4,8 @@
 namespace smemlint::checks::stuck_loop {
 namespace {
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
-  const auto *event = std::get_if<engine::StuckLoop>(&observation.event);
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
+  const auto *event = std::get_if<execute::StuckLoop>(&observation.event);
   if (event == nullptr) {
     return std::nullopt;
   }

@@ -4,8 +4,8 @@
 namespace smemlint::checks::uninitialized_read {
 namespace {
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
-  const auto *event = std::get_if<engine::UninitializedRead>(&observation.event);
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
+  const auto *event = std::get_if<execute::UninitializedRead>(&observation.event);
   if (event == nullptr) {
     return std::nullopt;
   }

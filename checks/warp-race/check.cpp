@@ -4,8 +4,8 @@
 namespace smemlint::checks::warp_race {
 namespace {
 
-std::optional<Fault> observe(const Kernel &kernel, const engine::Observation &observation) {
-  const auto *race = std::get_if<engine::Race>(&observation.event);
+std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
+  const auto *race = std::get_if<execute::Race>(&observation.event);
   if (race == nullptr || !race->sameWarp || losesUpdate(*race) || isAsynchronous(*race)) {
     return std::nullopt;
   }

@@ -1,4 +1,4 @@
-#include "smemlint/driver/analysis.h"
+#include "smemlint/analysis/analysis.h"
 
 #include "analysis/codec.h"
 #include "analysis/result_cache.h"
@@ -13,7 +13,7 @@
 #include <cstdlib>
 #include <map>
 
-namespace smemlint::driver {
+namespace smemlint::analysis {
 namespace {
 
 struct Unit {
@@ -91,15 +91,15 @@ private:
 
   /// Gives units the calls that others make to their wrappers. Returns those that learn from it.
   std::vector<Unit *> linkWrapperCalls() {
-    std::map<std::string, std::vector<launch::ExternalCall>> callsBySymbol;
+    std::map<std::string, std::vector<host::ExternalCall>> callsBySymbol;
     for (const Unit &unit : units_) {
-      for (const launch::ExternalCall &call : unit.result.externalCalls) {
+      for (const host::ExternalCall &call : unit.result.externalCalls) {
         callsBySymbol[call.symbol].push_back(call);
       }
     }
     std::vector<Unit *> chosen;
     for (Unit *unit : deviceUnits()) {
-      std::vector<launch::ExternalCall> calls;
+      std::vector<host::ExternalCall> calls;
       for (const std::string &symbol : unit->result.openWrappers) {
         llvm::append_range(calls, callsBySymbol[symbol]);
       }
@@ -222,4 +222,4 @@ Analysis analyse(const std::vector<Job> &jobs, const RunOptions &options) {
   return Run(jobs, options).finish();
 }
 
-} // namespace smemlint::driver
+} // namespace smemlint::analysis

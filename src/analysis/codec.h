@@ -5,12 +5,14 @@
 #include <cstdint>
 #include <optional>
 
-namespace smemlint::driver {
+namespace smemlint::analysis {
 
 /// A result, and the state of the files that it came from.
 struct CacheEntry {
   UnitResult result;
   std::vector<uint64_t> contentHashes; ///< One for each of the result's dependencies.
+
+  SMEMLINT_FIELDS(result, contentHashes)
 };
 
 // CBOR, which keeps bytes that are not UTF-8. Only the same build reads it back.
@@ -20,4 +22,4 @@ std::string encode(const CacheEntry &entry);
 std::optional<UnitResult> decodeResult(std::string_view bytes);
 std::optional<CacheEntry> decodeCacheEntry(std::string_view bytes);
 
-} // namespace smemlint::driver
+} // namespace smemlint::analysis

@@ -1,4 +1,4 @@
-#include "smemlint/driver/analysis.h"
+#include "smemlint/analysis/analysis.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
@@ -6,7 +6,7 @@
 
 #include <cstdlib>
 
-namespace smemlint::driver {
+namespace smemlint::analysis {
 
 std::string defaultCacheDirectory() {
   llvm::SmallString<256> path;
@@ -20,4 +20,4 @@ std::string defaultCacheDirectory() {
 
 std::string_view version() { return SMEMLINT_VERSION; }
 
-} // namespace smemlint::driver
+} // namespace smemlint::analysis

@@ -1,10 +1,10 @@
+#include "smemlint/analysis/analysis.h"
 #include "smemlint/checks/checks.h"
-#include "smemlint/driver/analysis.h"
 
 #include <algorithm>
 #include <tuple>
 
-namespace smemlint::driver {
+namespace smemlint::analysis {
 namespace {
 
 template <typename T> void moveAll(std::vector<T> &from, std::vector<T> &to) {
@@ -57,4 +57,4 @@ Report mergeReports(std::vector<Report> reports) {
   return merged;
 }
 
-} // namespace smemlint::driver
+} // namespace smemlint::analysis

@@ -17,7 +17,7 @@
 #include <cstdlib>
 #include <tuple>
 
-namespace smemlint::driver {
+namespace smemlint::analysis {
 namespace {
 
 constexpr unsigned kChecksumDigits = 16;
@@ -173,4 +173,4 @@ void ResultCache::prune() const {
   }
 }
 
-} // namespace smemlint::driver
+} // namespace smemlint::analysis

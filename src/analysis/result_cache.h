@@ -7,7 +7,7 @@
 #include <optional>
 #include <unordered_map>
 
-namespace smemlint::driver {
+namespace smemlint::analysis {
 
 /// Results of earlier runs, one file each. Any failure to read or write one is a miss.
 /// It remembers what it has seen of source files, so make one for each run.
@@ -39,4 +39,4 @@ private:
   std::unordered_map<std::string, bool> existence_;
 };
 
-} // namespace smemlint::driver
+} // namespace smemlint::analysis

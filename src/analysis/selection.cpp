@@ -1,11 +1,12 @@
+#include "smemlint/analysis/analysis.h"
 #include "smemlint/checks/checks.h"
-#include "smemlint/driver/analysis.h"
+#include "smemlint/support/names.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/GlobPattern.h>
 
-namespace smemlint::driver {
+namespace smemlint::analysis {
 namespace {
 
 bool globMatches(llvm::StringRef glob, llvm::StringRef text) {
@@ -66,7 +67,7 @@ bool kernelMatches(std::string_view glob, std::string_view name) {
   const std::string pattern = withoutSpaces(glob);
   const std::string fullName = withoutSpaces(name);
   for (llvm::StringRef rest = fullName;;) {
-    const llvm::StringRef plain = rest.substr(0, rest.find('<'));
+    const llvm::StringRef plain = withoutTemplateArguments(rest);
     if (globMatches(pattern, rest) || globMatches(pattern, plain)) {
       return true;
     }
@@ -77,4 +78,4 @@ bool kernelMatches(std::string_view glob, std::string_view name) {
   }
 }
 
-} // namespace smemlint::driver
+} // namespace smemlint::analysis

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "smemlint/driver/analysis.h"
+#include "smemlint/analysis/analysis.h"
 
-namespace smemlint::driver {
+namespace smemlint::analysis {
 
 /// What one job gave, or a piece of that.
 struct UnitResult {
@@ -13,8 +13,11 @@ struct UnitResult {
   std::vector<std::string> dependencies;
   std::vector<std::string> neighbours;
   std::vector<std::string> absentFiles;
-  std::vector<launch::ExternalCall> externalCalls;
+  std::vector<host::ExternalCall> externalCalls;
   std::vector<std::string> openWrappers;
+
+  SMEMLINT_FIELDS(report, pending, notices, launches, dependencies, neighbours, absentFiles,
+                  externalCalls, openWrappers)
 };
 
 /// Analyses one unit in this process. The first piece is the parse's and each other piece is one
@@ -24,4 +27,4 @@ void analyseUnit(const Job &job, const std::function<void(const UnitResult &)> &
 /// Joins the pieces of a job. `failure` says how its worker died, if it did.
 UnitResult assemble(const Job &job, std::vector<UnitResult> pieces, const std::string &failure);
 
-} // namespace smemlint::driver
+} // namespace smemlint::analysis

@@ -19,7 +19,7 @@
 #include <list>
 #include <new>
 
-namespace smemlint::driver {
+namespace smemlint::analysis {
 namespace {
 
 constexpr int kPollMilliseconds = 10;
@@ -212,4 +212,4 @@ bool runWorkers(size_t count, const Task &task, const OnFinished &onFinished,
   return true;
 }
 
-} // namespace smemlint::driver
+} // namespace smemlint::analysis

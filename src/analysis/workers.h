@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace smemlint::driver {
+namespace smemlint::analysis {
 
 struct WorkerOptions {
   unsigned parallelism = 1;
@@ -29,4 +29,4 @@ using OnFinished = std::function<void(size_t index, const WorkerOutcome &outcome
 bool runWorkers(size_t count, const Task &task, const OnFinished &onFinished,
                 const WorkerOptions &options);
 
-} // namespace smemlint::driver
+} // namespace smemlint::analysis

@@ -18,7 +18,7 @@ struct BarrierPlace {
 /// The user's frames of a site, from the kernel inwards.
 std::vector<SourceLocation> pathTo(const Kernel &kernel, uint32_t site) {
   std::vector<SourceLocation> path;
-  for (const kernel::Site::Frame &frame : kernel.program.sites[site].frames) {
+  for (const program::Site::Frame &frame : kernel.program.sites[site].frames) {
     if (!frame.library) {
       path.insert(path.begin(), frame.location);
     }
@@ -31,7 +31,7 @@ public:
   PlaceFinder(const Kernel &kernel, const std::string &barrier)
       : kernel_(kernel), statement_(barrier + ";") {}
 
-  void addEndOfLoop(const kernel::Loop &loop) {
+  void addEndOfLoop(const program::Loop &loop) {
     const SourceText &source = kernel_.source(loop.end.file);
     const std::optional<size_t> token = source.tokenAt(loop.end);
     BarrierPlace place{kernel_.placeOfSite(loop.site), "at the end of the loop body"};
@@ -87,9 +87,9 @@ std::vector<BarrierPlace> findPlaces(const Kernel &kernel, uint32_t earlierSite,
 }
 
 /// Whether one thread could make both accesses in one pass: they are not on two sides of a branch.
-bool lieOnOnePath(const kernel::Program &program, uint32_t first, uint32_t second) {
+bool lieOnOnePath(const program::Program &program, uint32_t first, uint32_t second) {
   const auto blockOf = [&](uint32_t instruction) -> uint32_t {
-    return std::ranges::upper_bound(program.blocks, instruction, {}, &kernel::Block::end) -
+    return std::ranges::upper_bound(program.blocks, instruction, {}, &program::Block::end) -
            program.blocks.begin();
   };
   const uint32_t to = blockOf(std::max(first, second));
@@ -124,7 +124,7 @@ bool offer(Fault &fault, const std::vector<BarrierPlace> &places, const std::str
 }
 
 /// Whether the barrier that is advised for `race` also lies between the accesses of `other`.
-bool alsoOrders(const Kernel &kernel, const engine::Race &race, const engine::Race &other) {
+bool alsoOrders(const Kernel &kernel, const execute::Race &race, const execute::Race &other) {
   if (race.loop != kNone) {
     return separates(kernel, kernel.spanOfLoop(race.loop).end, other);
   }
@@ -141,7 +141,7 @@ bool alsoOrders(const Kernel &kernel, const engine::Race &race, const engine::Ra
          (other.loop == kNone || kernel.spanOfLoop(other.loop).contains(first));
 }
 
-bool namesAccess(const Kernel &kernel, const Finding &finding, const engine::Access &access) {
+bool namesAccess(const Kernel &kernel, const Finding &finding, const execute::Access &access) {
   const SourceLocation &location = kernel.placeOf(access.instruction);
   return sameLine(finding.location, location) ||
          std::ranges::any_of(finding.related, [&](const RelatedPlace &place) {
@@ -151,10 +151,10 @@ bool namesAccess(const Kernel &kernel, const Finding &finding, const engine::Acc
 
 /// Says so if the finding holds a race that the advised barrier leaves, one in a loop for choice.
 void adviseOnRemainingRaces(const Kernel &kernel, Fault &fault, const std::string &barrier) {
-  const engine::Race &race = *fault.event<engine::Race>();
-  const engine::Race *left = nullptr;
-  for (const engine::Observation &observation : kernel.observations) {
-    const auto *other = std::get_if<engine::Race>(&observation.event);
+  const execute::Race &race = *fault.event<execute::Race>();
+  const execute::Race *left = nullptr;
+  for (const verdict::Observation &observation : kernel.observations) {
+    const auto *other = std::get_if<execute::Race>(&observation.event);
     if (other != nullptr && other->later.object == race.later.object &&
         other->sameWarp == race.sameWarp && !losesUpdate(*other) && !isAsynchronous(*other) &&
         (other->loop != kNone || other->earlier.instruction != other->later.instruction) &&
@@ -186,13 +186,13 @@ void adviseBarrier(const Kernel &kernel, Fault &fault, uint32_t earlierSite, uin
 }
 
 void adviseOnRace(const Kernel &kernel, Fault &fault, const std::string &barrier) {
-  const engine::Race &race = *fault.event<engine::Race>();
+  const execute::Race &race = *fault.event<execute::Race>();
   const uint32_t earlier = kernel.program.instructions[race.earlier.instruction].site;
   const uint32_t later = kernel.program.instructions[race.later.instruction].site;
   if (race.earlier.instruction == race.later.instruction && race.loop == kNone) {
     fault.help({}, "give each thread a cell or a variable of its own, let one thread store it, or "
                    "combine the values with an atomic");
-  } else if (race.loop == kNone && race.earlier.kind == engine::Access::Kind::Read &&
+  } else if (race.loop == kNone && race.earlier.kind == execute::Access::Kind::Read &&
              kernel.onSameLine(race.earlier.instruction, race.later.instruction) &&
              findPlaces(kernel, earlier, later, kNone, barrier).empty()) {
     fault.help({}, "read into a local variable, call " + barrier + ", and then store");

@@ -17,7 +17,7 @@ struct AstScope;
 /// What `define()` in checks/<rule>/check.cpp returns. It needs `observe` or `inspect`.
 struct Check {
   /// The fault that an event of the engine shows, if it is this rule's.
-  std::optional<Fault> (*observe)(const Kernel &, const engine::Observation &) = nullptr;
+  std::optional<Fault> (*observe)(const Kernel &, const verdict::Observation &) = nullptr;
   /// Whether `effect`, of a rule further down the order of causes, follows from this rule's fault.
   bool (*explains)(const Kernel &, const Fault &cause, const Fault &effect) = nullptr;
   /// Whether two of this rule's faults are one, although their arrays and lines differ.

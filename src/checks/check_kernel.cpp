@@ -1,3 +1,4 @@
+#include "checks/assumptions.h"
 #include "checks/check.h"
 #include "checks/related.h"
 #include "checks/witness.h"
@@ -35,7 +36,7 @@ struct RuleFaults {
 
 RuleFaults observeAll(const Kernel &kernel, const RegisteredCheck &rule) {
   RuleFaults found{&rule};
-  for (const engine::Observation &observation : kernel.observations) {
+  for (const verdict::Observation &observation : kernel.observations) {
     if (std::optional<Fault> fault = rule.check.observe(kernel, observation)) {
       fault->finding.rule = rule.name;
       fault->finding.kernel = kernel.program.name;
@@ -130,7 +131,7 @@ Finding complete(const Kernel &kernel, const Check &check, Fault fault) {
 } // namespace
 
 std::vector<Finding> checkKernel(const KernelContext &context,
-                                 const std::vector<engine::Observation> &observations) {
+                                 const std::vector<verdict::Observation> &observations) {
   const Kernel kernel(context, observations);
   // Disabled rules run too: turning one off must not bring out its consequences.
   std::vector<RuleFaults> all;

@@ -16,8 +16,8 @@ void Fault::help(const SourceLocation &location, std::string message) {
 }
 
 void Fault::noteCallers(const Kernel &kernel, uint32_t site) {
-  const kernel::Site::Frame *callee = nullptr;
-  for (const kernel::Site::Frame &frame : kernel.program.sites[site].frames) {
+  const program::Site::Frame *callee = nullptr;
+  for (const program::Site::Frame &frame : kernel.program.sites[site].frames) {
     if (frame.library) {
       continue;
     }
@@ -31,19 +31,19 @@ void Fault::noteCallers(const Kernel &kernel, uint32_t site) {
   }
 }
 
-void Fault::noteAccess(const Kernel &kernel, const engine::Access &access, std::string message) {
+void Fault::noteAccess(const Kernel &kernel, const execute::Access &access, std::string message) {
   note(kernel.placeOf(access.instruction), std::move(message), Role::Access);
   noteCallers(kernel, kernel.program.instructions[access.instruction].site);
 }
 
 void Fault::noteDeclaration(const Kernel &kernel) {
-  const kernel::Object &variable = kernel.object(object);
+  const program::Object &variable = kernel.object(object);
   note(variable.declaration, "'" + variable.name + "' is declared here");
 }
 
 void Fault::soften() { finding.severity = std::min(finding.severity, Severity::Warning); }
 
-Fault faultAt(const engine::Observation &observation, const SourceLocation &location,
+Fault faultAt(const verdict::Observation &observation, const SourceLocation &location,
               std::string message) {
   Fault fault{.observation = &observation};
   fault.finding.severity = observation.assumed ? Severity::Warning : Severity::Error;
@@ -52,23 +52,23 @@ Fault faultAt(const engine::Observation &observation, const SourceLocation &loca
   return fault;
 }
 
-Fault faultAt(const Kernel &kernel, const engine::Observation &observation, uint32_t site,
-              const engine::Thread &thread, std::string message) {
+Fault faultAt(const Kernel &kernel, const verdict::Observation &observation, uint32_t site,
+              const execute::Thread &thread, std::string message) {
   Fault fault = faultAt(observation, kernel.placeOfSite(site), std::move(message));
   fault.threads = {thread.index};
   fault.noteCallers(kernel, site);
   return fault;
 }
 
-Fault faultAt(const Kernel &kernel, const engine::Observation &observation,
-              const engine::Access &access, std::string message) {
+Fault faultAt(const Kernel &kernel, const verdict::Observation &observation,
+              const execute::Access &access, std::string message) {
   Fault fault =
       faultAbout(observation, access, kernel.placeOf(access.instruction), std::move(message));
   fault.noteCallers(kernel, kernel.program.instructions[access.instruction].site);
   return fault;
 }
 
-Fault faultAbout(const engine::Observation &observation, const engine::Access &access,
+Fault faultAbout(const verdict::Observation &observation, const execute::Access &access,
                  const SourceLocation &location, std::string message) {
   Fault fault = faultAt(observation, location, std::move(message));
   fault.object = access.object;

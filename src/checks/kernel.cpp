@@ -17,15 +17,15 @@ std::string textOf(const KernelContext &context, const std::string &file) {
 
 } // namespace
 
-Kernel::Kernel(const KernelContext &context, const std::vector<engine::Observation> &observations)
+Kernel::Kernel(const KernelContext &context, const std::vector<verdict::Observation> &observations)
     : context(context), program(context.program), observations(observations) {
-  for (const kernel::Site &site : program.sites) {
+  for (const program::Site &site : program.sites) {
     const SourceLocation place = site.userLocation();
     places_.push_back(place.line == 0 ? program.location : place);
   }
 }
 
-const kernel::Object &Kernel::object(uint32_t index) const { return program.objects[index]; }
+const program::Object &Kernel::object(uint32_t index) const { return program.objects[index]; }
 
 const SourceLocation &Kernel::placeOf(uint32_t instruction) const {
   return places_[program.instructions[instruction].site];
@@ -36,23 +36,23 @@ bool Kernel::onSameLine(uint32_t instruction, uint32_t other) const {
 }
 
 Span Kernel::spanOfLoop(uint32_t loop) const {
-  const kernel::Loop &blocks = program.loops[loop];
+  const program::Loop &blocks = program.loops[loop];
   return {program.blocks[blocks.header].begin, program.blocks[blocks.latch].end};
 }
 
-bool Kernel::leavesObject(const engine::Access &access, const launch::Scenario &scenario) const {
-  const kernel::Object &target = object(access.object);
+bool Kernel::leavesObject(const execute::Access &access, const symbolic::Scenario &scenario) const {
+  const program::Object &target = object(access.object);
   const uint64_t size = target.dynamic ? scenario.dynamicBytes.value_or(UINT64_MAX) : target.bytes;
   return access.offset < 0 || static_cast<uint64_t>(access.offset) + access.bytes > size;
 }
 
-kernel::Type Kernel::elementOf(uint32_t index) const {
+program::Type Kernel::elementOf(uint32_t index) const {
   uint32_t type = object(index).type;
-  while (type != kNone && program.types[type].kind == kernel::Type::Kind::Array) {
+  while (type != kNone && program.types[type].kind == program::Type::Kind::Array) {
     type = program.types[type].element;
   }
   if (type == kNone || program.types[type].bytes == 0) {
-    return {.kind = kernel::Type::Kind::Unsigned, .name = "char", .bytes = 1};
+    return {.kind = program::Type::Kind::Unsigned, .name = "char", .bytes = 1};
   }
   return program.types[type];
 }

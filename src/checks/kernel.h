@@ -8,7 +8,7 @@
 
 namespace smemlint::checks {
 
-using kernel::kNone;
+using program::kNone;
 
 class SourceText;
 
@@ -26,23 +26,23 @@ struct Span {
 /// The kernel under check, and the questions that several rules ask of it.
 class Kernel {
 public:
-  Kernel(const KernelContext &context, const std::vector<engine::Observation> &observations);
+  Kernel(const KernelContext &context, const std::vector<verdict::Observation> &observations);
 
   const KernelContext &context;
-  const kernel::Program &program;
-  const std::vector<engine::Observation> &observations;
+  const program::Program &program;
+  const std::vector<verdict::Observation> &observations;
 
-  [[nodiscard]] const kernel::Object &object(uint32_t index) const;
+  [[nodiscard]] const program::Object &object(uint32_t index) const;
   /// The innermost place in the user's code, of a site and of an instruction.
   [[nodiscard]] const SourceLocation &placeOfSite(uint32_t site) const { return places_[site]; }
   [[nodiscard]] const SourceLocation &placeOf(uint32_t instruction) const;
   [[nodiscard]] bool onSameLine(uint32_t instruction, uint32_t other) const;
   [[nodiscard]] Span spanOfLoop(uint32_t loop) const;
   /// Whether an access lies outside its object, as large as the scenario makes it.
-  [[nodiscard]] bool leavesObject(const engine::Access &access,
-                                  const launch::Scenario &scenario) const;
+  [[nodiscard]] bool leavesObject(const execute::Access &access,
+                                  const symbolic::Scenario &scenario) const;
   /// The size and the name of the scalars or records that an array holds.
-  [[nodiscard]] kernel::Type elementOf(uint32_t object) const;
+  [[nodiscard]] program::Type elementOf(uint32_t object) const;
   /// A file's tokens; none if it cannot be read.
   [[nodiscard]] const SourceText &source(const std::string &file) const;
 

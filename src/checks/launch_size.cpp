@@ -10,12 +10,12 @@ namespace {
 /// A size that is short by a factor up to this was likely computed for a narrower type.
 constexpr uint64_t kMaxWidening = 4;
 
-uint64_t neededBytes(const engine::OutOfBounds &overrun) {
+uint64_t neededBytes(const execute::OutOfBounds &overrun) {
   return std::max<uint64_t>(overrun.neededBytes, overrun.access.offset + overrun.access.bytes);
 }
 
 /// " * sizeof(float)", or " * 8" where the values are wider than the array's elements.
-std::string timesElement(const kernel::Type &element, uint64_t bytes) {
+std::string timesElement(const program::Type &element, uint64_t bytes) {
   if (bytes == 1) {
     return {};
   }
@@ -24,7 +24,7 @@ std::string timesElement(const kernel::Type &element, uint64_t bytes) {
 }
 
 /// The number of threads in terms of the launch's block, which is a number or a `dim3`.
-std::vector<std::string> threadCounts(const launch::Scenario &scenario) {
+std::vector<std::string> threadCounts(const symbolic::Scenario &scenario) {
   const std::string &text = scenario.launch->blockSpelling.text;
   if (text.empty()) {
     return {};
@@ -39,11 +39,11 @@ std::vector<std::string> threadCounts(const launch::Scenario &scenario) {
 
 /// Expressions for the size, first those that stay right when the launch's values change.
 std::vector<std::string> sizeCandidates(const Kernel &kernel, const Fault &fault) {
-  const launch::Scenario &scenario = fault.scenario();
-  const auto &overrun = *fault.event<engine::OutOfBounds>();
+  const symbolic::Scenario &scenario = fault.scenario();
+  const auto &overrun = *fault.event<execute::OutOfBounds>();
   const uint64_t needed = neededBytes(overrun);
   const uint64_t given = scenario.dynamicBytes.value_or(0);
-  const kernel::Type element = kernel.elementOf(fault.object);
+  const program::Type element = kernel.elementOf(fault.object);
   const uint64_t unit =
       std::max<uint64_t>(element.bytes == 1 ? overrun.access.bytes : element.bytes, 1);
   const std::string givenText = parenthesized(scenario.launch->bytesSpelling.text);
@@ -71,8 +71,8 @@ std::vector<std::string> sizeCandidates(const Kernel &kernel, const Fault &fault
 }
 
 std::string describeRemedy(const Kernel &kernel, const Fault &fault) {
-  const launch::Scenario &scenario = fault.scenario();
-  const uint64_t needed = neededBytes(*fault.event<engine::OutOfBounds>());
+  const symbolic::Scenario &scenario = fault.scenario();
+  const uint64_t needed = neededBytes(*fault.event<execute::OutOfBounds>());
   if (scenario.dynamicBytes.value_or(0) * kernel.elementOf(fault.object).bytes == needed) {
     return "the size is in bytes, not elements: multiply it by the element's size";
   }
@@ -84,8 +84,8 @@ std::string describeRemedy(const Kernel &kernel, const Fault &fault) {
   return text;
 }
 
-std::optional<Edit> setSize(const launch::Launch &launch, const std::string &size) {
-  const launch::Spelling &bytes = launch.bytesSpelling;
+std::optional<Edit> setSize(const symbolic::Launch &launch, const std::string &size) {
+  const symbolic::Spelling &bytes = launch.bytesSpelling;
   if (bytes.begin.line != 0) {
     return Edit{bytes.begin, bytes.end, size};
   }
@@ -96,7 +96,7 @@ std::optional<Edit> setSize(const launch::Launch &launch, const std::string &siz
 }
 
 /// Removes `static` from the local variable that holds the size: it keeps the first call's value.
-std::optional<Edit> unfreezeSize(const Kernel &kernel, const launch::Spelling &bytes) {
+std::optional<Edit> unfreezeSize(const Kernel &kernel, const symbolic::Spelling &bytes) {
   const SourceText &source = kernel.source(bytes.begin.file);
   const std::optional<size_t> use = source.tokenAt(bytes.begin);
   for (size_t token = use.value_or(0); token > 0 && !source.enclosingStatements(token).empty();
@@ -114,13 +114,13 @@ std::optional<Edit> unfreezeSize(const Kernel &kernel, const launch::Spelling &b
 
 } // namespace
 
-Fault launchSizeFault(const Kernel &kernel, const engine::Observation &observation,
+Fault launchSizeFault(const Kernel &kernel, const verdict::Observation &observation,
                       const std::string &given) {
-  const auto &overrun = std::get<engine::OutOfBounds>(observation.event);
-  const kernel::Object &array = kernel.object(overrun.access.object);
+  const auto &overrun = std::get<execute::OutOfBounds>(observation.event);
+  const program::Object &array = kernel.object(overrun.access.object);
   const SourceLocation &launch = observation.scenario.launch->location;
   const uint64_t needed = neededBytes(overrun);
-  const kernel::Type element = kernel.elementOf(overrun.access.object);
+  const program::Type element = kernel.elementOf(overrun.access.object);
   std::string message = "the launch gives " + given + ", but '" + kernel.program.name + "' needs " +
                         counted(needed, "byte") + " for '" + array.name + "'";
   if (element.bytes > 1 && needed % element.bytes == 0) {
@@ -137,7 +137,7 @@ Fault launchSizeFault(const Kernel &kernel, const engine::Observation &observati
 }
 
 void adviseLaunchSize(const Kernel &kernel, Fault &fault) {
-  const launch::Launch &launch = *fault.scenario().launch;
+  const symbolic::Launch &launch = *fault.scenario().launch;
   const std::optional<Edit> unfreeze = unfreezeSize(kernel, launch.bytesSpelling);
   if (unfreeze && !launch.callers.empty()) {
     fault.note(unfreeze->begin,

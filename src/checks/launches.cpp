@@ -7,13 +7,13 @@
 namespace smemlint::checks {
 
 std::vector<Finding> listLaunches(const KernelContext &context,
-                                  const std::vector<engine::Observation> &observations) {
+                                  const std::vector<verdict::Observation> &observations) {
   const Kernel kernel(context, observations);
-  std::set<const launch::Launch *> listed;
+  std::set<const symbolic::Launch *> listed;
   std::vector<Finding> notes;
-  for (const engine::Observation &observation : observations) {
-    const launch::Launch &launch = *observation.scenario.launch;
-    if (!std::holds_alternative<engine::Launched>(observation.event) ||
+  for (const verdict::Observation &observation : observations) {
+    const symbolic::Launch &launch = *observation.scenario.launch;
+    if (!std::holds_alternative<execute::Launched>(observation.event) ||
         !listed.insert(&launch).second) {
       continue;
     }

@@ -1,5 +1,6 @@
 #include "checks/fault.h"
 #include "checks/related.h"
+#include "smemlint/support/names.h"
 
 #include <algorithm>
 #include <map>
@@ -8,10 +9,6 @@
 
 namespace smemlint::checks {
 namespace {
-
-std::string withoutTemplateArguments(const std::string &kernel) {
-  return kernel.substr(0, kernel.find('<'));
-}
 
 /// Findings with a key in common are one: rule, kernel, variable and place.
 using Key = std::tuple<std::string, std::string, std::string, SourceLocation>;
@@ -42,7 +39,7 @@ std::vector<Key> keysOf(const Finding &finding) {
 /// the engine the consequence, so they only meet here.
 void dropConsequencesOfSizeof(std::vector<Finding> &findings) {
   const auto arrayOf = [](const Finding &finding) {
-    return std::tuple(finding.location.file, withoutTemplateArguments(finding.kernel),
+    return std::tuple(finding.location.file, std::string(withoutTemplateArguments(finding.kernel)),
                       finding.variable);
   };
   std::set<std::tuple<std::string, std::string, std::string>> misjudged;

@@ -5,10 +5,11 @@
 namespace smemlint::checks {
 namespace {
 
-using engine::OutOfBounds;
+using execute::OutOfBounds;
 
-Blame blameFor(const Kernel &kernel, const OutOfBounds &overrun, const launch::Scenario &scenario) {
-  const engine::Access &access = overrun.access;
+Blame blameFor(const Kernel &kernel, const OutOfBounds &overrun,
+               const symbolic::Scenario &scenario) {
+  const execute::Access &access = overrun.access;
   if (kernel.object(access.object).dynamic && access.offset >= 0 &&
       (!overrun.subscript || scenario.dynamicBytes == 0U)) {
     return Blame::Launch;
@@ -23,11 +24,11 @@ bool offsetShowsIndex(const Kernel &kernel, const OutOfBounds &overrun) {
   if (!overrun.subscript) {
     return true;
   }
-  if (index == kNone || kernel.program.types[index].kind != kernel::Type::Kind::Array ||
+  if (index == kNone || kernel.program.types[index].kind != program::Type::Kind::Array ||
       kernel.program.types[index].element == kNone) {
     return false;
   }
-  const kernel::Type &array = kernel.program.types[index];
+  const program::Type &array = kernel.program.types[index];
   const auto stride = static_cast<int64_t>(kernel.program.types[array.element].bytes);
   const int64_t rest = overrun.access.offset - overrun.subscript->index * stride;
   return overrun.subscript->extent * stride == array.bytes && rest >= 0 && rest < stride;
@@ -44,14 +45,14 @@ bool straysWithinObject(const Kernel &kernel, const Fault &fault) {
 } // namespace
 
 const OutOfBounds *overrunBlamedOn(Blame blame, const Kernel &kernel,
-                                   const engine::Observation &observation) {
+                                   const verdict::Observation &observation) {
   const auto *overrun = std::get_if<OutOfBounds>(&observation.event);
   return overrun != nullptr && blameFor(kernel, *overrun, observation.scenario) == blame ? overrun
                                                                                          : nullptr;
 }
 
 std::string describeOverrun(const Kernel &kernel, const OutOfBounds &overrun) {
-  const engine::Access &access = overrun.access;
+  const execute::Access &access = overrun.access;
   const std::string declaration = "'" + spellDeclaration(kernel, access.object) + "'";
   if (!offsetShowsIndex(kernel, overrun)) {
     return spell(access.thread) + " " + verbOf(access) + " " + declaration + " with index " +
@@ -77,17 +78,17 @@ bool followsFromOverrun(const Kernel &kernel, const Fault &cause, const Fault &e
   if (const auto *overrun = effect.event<OutOfBounds>()) {
     return kernel.leavesObject(overrun->access, effect.scenario());
   }
-  if (const auto *race = effect.event<engine::Race>()) {
+  if (const auto *race = effect.event<execute::Race>()) {
     const bool takesPart = cause.instruction == race->earlier.instruction ||
                            cause.instruction == race->later.instruction;
-    engine::Access byte = race->later;
+    execute::Access byte = race->later;
     byte.bytes = 1;
     return kernel.leavesObject(byte, effect.scenario()) ||
            (takesPart && straysWithinObject(kernel, cause));
   }
   // A store that goes astray leaves its cell unwritten.
-  return effect.event<engine::UninitializedRead>() != nullptr &&
-         (cause.event<OutOfBounds>()->access.kind == engine::Access::Kind::Write ||
+  return effect.event<execute::UninitializedRead>() != nullptr &&
+         (cause.event<OutOfBounds>()->access.kind == execute::Access::Kind::Write ||
           kernel.onSameLine(cause.instruction, effect.instruction));
 }
 

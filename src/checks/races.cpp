@@ -8,8 +8,8 @@
 namespace smemlint::checks {
 namespace {
 
-using engine::Access;
-using engine::Race;
+using execute::Access;
+using execute::Race;
 
 /// The instructions before which a barrier would lie between the two accesses.
 std::array<Span, 2> gapOf(const Kernel &kernel, const Race &race) {
@@ -75,7 +75,7 @@ bool losesUpdate(const Race &race) {
 
 bool isAsynchronous(const Race &race) { return race.earlier.async || race.missingProxyFence; }
 
-Fault raceFault(const Kernel &kernel, const engine::Observation &observation, const Race &race,
+Fault raceFault(const Kernel &kernel, const verdict::Observation &observation, const Race &race,
                 const std::string &missingOrder) {
   Fault fault = faultAt(kernel, observation, race.later, describe(kernel, race));
   fault.threads.push_back(race.earlier.thread.index);
@@ -118,7 +118,7 @@ bool oneBarrierFixes(const Kernel &kernel, const Fault &a, const Fault &b) {
 
 bool readsAheadOfRace(const Kernel &kernel, const Fault &cause, const Fault &effect) {
   const auto *race = cause.event<Race>();
-  return race != nullptr && effect.event<engine::UninitializedRead>() != nullptr &&
+  return race != nullptr && effect.event<execute::UninitializedRead>() != nullptr &&
          effect.object == cause.object &&
          (kernel.onSameLine(effect.instruction, race->earlier.instruction) ||
           kernel.onSameLine(effect.instruction, race->later.instruction));

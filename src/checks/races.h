@@ -7,17 +7,17 @@
 namespace smemlint::checks {
 
 /// Both threads change the cell with a plain read-modify-write.
-bool losesUpdate(const engine::Race &race);
+bool losesUpdate(const execute::Race &race);
 /// An asynchronous operation is still in flight, or is not fenced from an earlier store.
-bool isAsynchronous(const engine::Race &race);
+bool isAsynchronous(const execute::Race &race);
 
 /// A fault at the later access that names both threads and notes the earlier access.
-Fault raceFault(const Kernel &kernel, const engine::Observation &observation,
-                const engine::Race &race, const std::string &missingOrder);
+Fault raceFault(const Kernel &kernel, const verdict::Observation &observation,
+                const execute::Race &race, const std::string &missingOrder);
 
-bool betweenSameLines(const Kernel &kernel, const engine::Race &a, const engine::Race &b);
+bool betweenSameLines(const Kernel &kernel, const execute::Race &a, const execute::Race &b);
 /// Whether a barrier at this instruction lies between the two accesses.
-bool separates(const Kernel &kernel, uint32_t instruction, const engine::Race &race);
+bool separates(const Kernel &kernel, uint32_t instruction, const execute::Race &race);
 /// Whether both faults are races, and one place lies between the accesses of each.
 bool oneBarrierFixes(const Kernel &kernel, const Fault &a, const Fault &b);
 /// Whether `effect` is a read that finds its cell unwritten because it ran ahead in a race.

@@ -5,14 +5,14 @@
 namespace smemlint::checks {
 namespace {
 
-using kernel::Type;
+using program::Type;
 
 int64_t floorDivide(int64_t value, int64_t divisor) {
   return value / divisor - (value % divisor < 0 ? 1 : 0);
 }
 
 /// The member that holds a byte. Of a union's members, one as wide as the access is preferred.
-const Type::Member *memberAt(const kernel::Program &program, const Type &record, uint64_t offset,
+const Type::Member *memberAt(const program::Program &program, const Type &record, uint64_t offset,
                              uint32_t bytes) {
   const Type::Member *found = nullptr;
   for (const Type::Member &member : record.members) {
@@ -33,7 +33,7 @@ const Type::Member *memberAt(const kernel::Program &program, const Type &record,
 }
 
 /// "[3].x": the way from a type to one of its bytes.
-std::string pathTo(const kernel::Program &program, uint32_t index, int64_t offset, uint32_t bytes,
+std::string pathTo(const program::Program &program, uint32_t index, int64_t offset, uint32_t bytes,
                    bool enterRecords) {
   if (index == kNone) {
     return {};
@@ -55,7 +55,7 @@ std::string pathTo(const kernel::Program &program, uint32_t index, int64_t offse
 }
 
 /// A part of an object whose declared type says nothing of the access.
-std::string spellRawCell(const std::string &name, const engine::Access &access) {
+std::string spellRawCell(const std::string &name, const execute::Access &access) {
   constexpr int64_t kWidestElement = 16;
   const int64_t width = access.bytes;
   if (width > 1 && width <= kWidestElement && access.offset % width == 0) {
@@ -65,8 +65,8 @@ std::string spellRawCell(const std::string &name, const engine::Access &access) 
   return "byte " + std::to_string(access.offset) + " of '" + name + "'";
 }
 
-std::string spellExactCell(const Kernel &kernel, const engine::Access &access) {
-  const kernel::Object &object = kernel.object(access.object);
+std::string spellExactCell(const Kernel &kernel, const execute::Access &access) {
+  const program::Object &object = kernel.object(access.object);
   const bool isArray =
       object.type != kNone && kernel.program.types[object.type].kind == Type::Kind::Array;
   const bool holdsWider = kernel.elementOf(access.object).bytes == 1 && access.bytes > 1;
@@ -88,7 +88,7 @@ std::string counted(uint64_t count, const std::string &noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
-std::string spell(const engine::Thread &thread) {
+std::string spell(const execute::Thread &thread) {
   const auto &[x, y, z] = thread.index;
   return "thread (" + std::to_string(x) + "," + std::to_string(y) + "," + std::to_string(z) + ")" +
          (thread.clusterRank == 0 ? "" : " of block " + std::to_string(thread.clusterRank));
@@ -102,7 +102,7 @@ std::string spellBlock(const Dim3 &block) {
          (block.z == 1 ? "" : "x" + std::to_string(block.z)) + " threads";
 }
 
-std::string spellCell(const Kernel &kernel, const engine::Access &access) {
+std::string spellCell(const Kernel &kernel, const execute::Access &access) {
   return (access.dataIndexed ? "a cell such as " : "") + spellExactCell(kernel, access);
 }
 
@@ -119,25 +119,25 @@ std::string spellDeclaration(const Kernel &kernel, uint32_t object) {
   return text;
 }
 
-std::string verbOf(const engine::Access &access) {
+std::string verbOf(const execute::Access &access) {
   switch (access.kind) {
-  case engine::Access::Kind::Read:
+  case execute::Access::Kind::Read:
     return access.async ? "starts an asynchronous read of" : "reads";
-  case engine::Access::Kind::Write:
+  case execute::Access::Kind::Write:
     return access.async ? "starts a copy into" : "writes";
-  case engine::Access::Kind::Update:
+  case execute::Access::Kind::Update:
     return "updates";
-  case engine::Access::Kind::Atomic:
+  case execute::Access::Kind::Atomic:
     break;
   }
   return "atomically accesses";
 }
 
-std::string spellAccess(const Kernel &kernel, const engine::Access &access) {
+std::string spellAccess(const Kernel &kernel, const execute::Access &access) {
   return spell(access.thread) + " " + verbOf(access) + " " + spellCell(kernel, access);
 }
 
-std::string spellDynamicSize(const launch::Scenario &scenario) {
+std::string spellDynamicSize(const symbolic::Scenario &scenario) {
   const uint64_t bytes = scenario.dynamicBytes.value_or(0);
   const std::string &text = scenario.launch->bytesSpelling.text;
   const bool saysMore = !text.empty() && text != std::to_string(bytes);

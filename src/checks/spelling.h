@@ -9,19 +9,19 @@ namespace smemlint::checks {
 /// "1 byte", "4 bytes".
 std::string counted(uint64_t count, const std::string &noun);
 /// "thread (3,0,0)", and its block if that is not the cluster's first.
-std::string spell(const engine::Thread &thread);
+std::string spell(const execute::Thread &thread);
 /// "128 threads", "16x16 threads".
 std::string spellBlock(const Dim3 &block);
 /// "tile[3].x"; "4-byte element 3 of 'raw'" where a byte buffer holds wider values; "a cell such as
 /// bins[7]" where the data decides.
-std::string spellCell(const Kernel &kernel, const engine::Access &access);
+std::string spellCell(const Kernel &kernel, const execute::Access &access);
 /// "float tile[16][17]".
 std::string spellDeclaration(const Kernel &kernel, uint32_t object);
 /// "reads", "writes" and so on.
-std::string verbOf(const engine::Access &access);
+std::string verbOf(const execute::Access &access);
 /// "thread (3,0,0) writes tile[3]".
-std::string spellAccess(const Kernel &kernel, const engine::Access &access);
+std::string spellAccess(const Kernel &kernel, const execute::Access &access);
 /// "512 bytes ('n * 4')": a launch's dynamic size as the user wrote it.
-std::string spellDynamicSize(const launch::Scenario &scenario);
+std::string spellDynamicSize(const symbolic::Scenario &scenario);
 
 } // namespace smemlint::checks

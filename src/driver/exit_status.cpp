@@ -1,6 +1,7 @@
 #include "driver/exit_status.h"
 
 #include "smemlint/report/formats.h"
+#include "smemlint/support/names.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -27,10 +28,10 @@ std::string shortfall(const Outcome &outcome, const Options &options) {
     return "no kernel matches '" + llvm::join(options.kernelGlobs, "' or '") + "'";
   }
   for (const std::string &instance : options.instantiations) {
-    const llvm::StringRef name = llvm::StringRef(instance).split('<').first.trim(" :");
+    const llvm::StringRef name = llvm::StringRef(withoutTemplateArguments(instance)).trim(" :");
     if (!mayBeEmpty && options.kernelGlobs.empty() &&
         llvm::none_of(report.kernels, [&](const KernelReport &kernel) {
-          return llvm::StringRef(kernel.name).split('<').first.ends_with(name);
+          return withoutTemplateArguments(kernel.name).ends_with(name);
         })) {
       return "--instantiate '" + instance + "' names no kernel";
     }

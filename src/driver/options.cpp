@@ -72,6 +72,8 @@ constexpr Option kOptions[] = {
      set<&Options::instantiations>},
     {"show-launches", 0, nullptr, "print each kernel's launches and the scenarios tried",
      set<&Options::showLaunches>},
+    {"effort", 0, "normal|deep", "deep multiplies every budget of runs and proofs (default: normal)",
+     set<&Options::effort>},
 
     {"format", 0, "text|json|sarif|github|gitlab", "form of the report (default: text)",
      set<&Options::format>},
@@ -89,6 +91,8 @@ constexpr Option kOptions[] = {
      set<&Options::allowSkipped>},
     {"fail-on-partial", 0, nullptr, "count partly checked kernels as skipped",
      set<&Options::failOnPartial>},
+    {"require-proof", 0, nullptr, "count kernels that are not proved as skipped",
+     set<&Options::requireProof>},
     {"emit-repro", 0, "DIR", "write a program for each finding, for smemlint-confirm to run",
      set<&Options::reproFolder>},
     {"repro-launches", 0, nullptr, "with --emit-repro, also write one for every launch",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "smemlint/driver/analysis.h"
+#include "smemlint/analysis/analysis.h"
 #include "smemlint/frontend/inputs.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -11,6 +11,8 @@
 #include <vector>
 
 namespace smemlint::driver {
+
+using namespace analysis;
 
 /// What the command line asks for.
 struct Options {
@@ -25,6 +27,7 @@ struct Options {
   std::vector<std::string> instantiations;
   std::vector<std::string> kernelGlobs;
   bool showLaunches = false;
+  std::string effort = "normal";
 
   std::string format = "text";
   std::string colour = "auto";
@@ -34,6 +37,7 @@ struct Options {
   bool allowEmpty = false;
   bool allowSkipped = false;
   bool failOnPartial = false;
+  bool requireProof = false;
   std::string reproFolder;
   bool reproLaunches = false;
 

@@ -43,7 +43,8 @@ llvm::Expected<Job> makeJob(frontend::CompileCommand command, const Options &opt
                       .cacheDirectory = defaultCacheDirectory(),
                       .instantiations = options.instantiations},
           .kernelGlobs = options.kernelGlobs,
-          .describeLaunches = options.showLaunches};
+          .describeLaunches = options.showLaunches,
+          .deep = options.effort == "deep"};
   for (const workflow::KernelConfig &kernel : config.kernels) {
     job.overrides.push_back({kernel.name, {kernel.block, kernel.dynamicBytes, kernel.arguments}});
     for (const std::string &arguments : kernel.templateArguments) {

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "smemlint/driver/analysis.h"
+#include "smemlint/analysis/analysis.h"
 
 namespace smemlint::driver {
+
+using namespace analysis;
 
 /// Removes the notes that `--repro-launches` asked for: they are no findings.
 std::vector<Finding> takeLaunches(Report &report);

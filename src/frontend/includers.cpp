@@ -3,6 +3,7 @@
 #include "frontend/paths.h"
 #include "frontend/source_tree.h"
 #include "smemlint/frontend/inputs.h"
+#include "smemlint/support/names.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -15,7 +16,7 @@ using llvm::StringRef;
 
 /// `reduce` for `ns::reduce<float>`.
 StringRef plainName(StringRef name) {
-  name = name.split('<').first;
+  name = withoutTemplateArguments(name);
   return name.substr(name.rfind(':') + 1);
 }
 

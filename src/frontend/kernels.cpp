@@ -1,7 +1,7 @@
 #include "frontend/kernels.h"
 
 #include "frontend/file_system.h"
-#include "smemlint/kernel/lower.h"
+#include "smemlint/lower/lower.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ASTDiagnostic.h>
@@ -73,7 +73,7 @@ public:
     }
   }
 
-  std::vector<ParsedKernel> finish(const launch::HostFacts &hostFacts) {
+  std::vector<ParsedKernel> finish(const host::HostFacts &hostFacts) {
     if (!sound_.empty()) {
       lower(hostFacts);
     }
@@ -109,7 +109,7 @@ private:
     kernels_.push_back({.report = std::move(report)});
   }
 
-  void lower(const launch::HostFacts &hostFacts) {
+  void lower(const host::HostFacts &hostFacts) {
     CodeGenErrorLog log;
     clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(),
                                          compiler_.getDiagnosticOpts(), &log, false);
@@ -124,7 +124,7 @@ private:
         compiler_.getCodeGenOpts(), llvmContext);
     const std::vector<std::string> symbols = generate(*generator);
     auto lowered =
-        kernel::lowerKernels(*generator->GetModule(), symbols, loweringOptions(*generator));
+        lower::lowerKernels(*generator->GetModule(), symbols, loweringOptions(*generator));
 
     DeviceCode generated(sources_, log.errors);
     for (const auto [sound, symbol, result] : llvm::zip_equal(sound_, symbols, lowered)) {
@@ -158,7 +158,7 @@ private:
     return Dim3{extent(dims->getX()), extent(dims->getY()), extent(dims->getZ())};
   }
 
-  static void adopt(ParsedKernel &kernel, kernel::LoweredKernel lowered) {
+  static void adopt(ParsedKernel &kernel, lower::LoweredKernel lowered) {
     if (!lowered.program) {
       kernel.report.status = KernelStatus::Skipped;
       kernel.report.reason = std::move(lowered.failure);
@@ -191,8 +191,8 @@ private:
     return symbols;
   }
 
-  kernel::LoweringOptions loweringOptions(clang::CodeGenerator &generator) {
-    kernel::LoweringOptions options;
+  lower::LoweringOptions loweringOptions(clang::CodeGenerator &generator) {
+    lower::LoweringOptions options;
     options.isLibraryFile = [this](const std::string &path) { return isLibraryFile(path); };
     for (const clang::Decl *part : parts_) {
       const auto *variable = llvm::dyn_cast<clang::VarDecl>(part);
@@ -246,7 +246,7 @@ private:
 
 std::vector<ParsedKernel> readKernels(clang::CompilerInstance &compiler,
                                       llvm::ArrayRef<FunctionDecl *> functions, DeviceCode &code,
-                                      const launch::HostFacts &hostFacts,
+                                      const host::HostFacts &hostFacts,
                                       const ParseRequest &request) {
   KernelReader reader(compiler, code, request);
   for (const FunctionDecl *function : functions) {

@@ -2,7 +2,7 @@
 
 #include "frontend/device_code.h"
 #include "smemlint/frontend/parse.h"
-#include "smemlint/launch/host_facts.h"
+#include "smemlint/host/host_facts.h"
 
 namespace clang {
 class CompilerInstance;
@@ -14,7 +14,7 @@ namespace smemlint::frontend {
 /// Lists the kernels among the user's functions, and lowers each one that has no error in it.
 std::vector<ParsedKernel> readKernels(clang::CompilerInstance &compiler,
                                       llvm::ArrayRef<clang::FunctionDecl *> functions,
-                                      DeviceCode &code, const launch::HostFacts &hostFacts,
+                                      DeviceCode &code, const host::HostFacts &hostFacts,
                                       const ParseRequest &request);
 
 } // namespace smemlint::frontend

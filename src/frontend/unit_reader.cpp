@@ -90,7 +90,7 @@ void readUnit(clang::CompilerInstance &compiler, const ParseRequest &request,
   // First, because it loads the user's declarations from a precompiled header for all that follow.
   Functions functions;
   collectFunctions(context.getTranslationUnitDecl(), functions);
-  launch::HostFacts facts = launch::collectHostFacts(
+  host::HostFacts facts = host::collectHostFacts(
       context, architectureNumber(request.command.architecture), request.callsFromOtherFiles);
   unit.externalCalls = std::move(facts.externalCalls);
   unit.openWrappers = std::move(facts.openWrappers);

@@ -97,6 +97,9 @@ private:
   bool read(const Value &value, KernelStatus &out, Path path) const {
     return readName(value, out, kStatusNames, path);
   }
+  bool read(const Value &value, LaunchSource &out, Path path) const {
+    return readName(value, out, kLaunchNames, path);
+  }
   bool read(const Value &value, RelatedPlace::Role &out, Path path) const {
     return readName(value, out, kRoleNames, path);
   }
@@ -169,7 +172,16 @@ private:
 
   bool read(const Value &value, KernelReport &out, Path path) const {
     return need(value, "name", out.name, path) && read(value, out.location, path) &&
-           need(value, "status", out.status, path) && may(value, "reason", out.reason, path);
+           need(value, "status", out.status, path) && may(value, "reason", out.reason, path) &&
+           may(value, "usesShared", out.usesShared, path) &&
+           may(value, "launch", out.launch, path) && may(value, "proved", out.proved, path) &&
+           may(value, "requires", out.conditions, path) && may(value, "limits", out.limits, path) &&
+           may(value, "unproved", out.unproved, path);
+  }
+
+  bool read(const Value &value, Limit &out, Path path) const {
+    return need(value, "kind", out.kind, path) && read(value, out.location, path) &&
+           need(value, "message", out.message, path);
   }
 
   bool read(const Value &value, InputError &out, Path path) const {

@@ -94,11 +94,33 @@ private:
     }
   }
 
+  void write(const Limit &limit) {
+    json_.text("kind", limit.kind);
+    write(limit.location);
+    json_.text("message", limit.message);
+  }
+
   void write(const KernelReport &kernel) {
     json_.text("name", kernel.name);
     write(kernel.location);
     json_.text("status", nameOf(kernel.status));
     json_.text("reason", kernel.reason);
+    if (kernel.usesShared) {
+      json_.attribute("usesShared", *kernel.usesShared);
+    }
+    if (kernel.launch) {
+      json_.text("launch", spell(*kernel.launch, kLaunchNames));
+    }
+    json_.attribute("proved", kernel.proved);
+    json_.attributeArray("requires", [&] {
+      for (const std::string &condition : kernel.conditions) {
+        json_.value(llvm::json::isUTF8(condition) ? condition : llvm::json::fixUTF8(condition));
+      }
+    });
+    writeAll("limits", kernel.limits);
+    if (!kernel.unproved.empty()) {
+      json_.text("unproved", kernel.unproved);
+    }
   }
 
   void write(const InputError &error) {

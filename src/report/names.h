@@ -11,6 +11,7 @@ namespace smemlint::report {
 inline constexpr std::array<std::string_view, 3> kSeverityNames{"note", "warning", "error"};
 inline constexpr std::array<std::string_view, 4> kStatusNames{"checked", "partial",
                                                               "uninstantiated", "skipped"};
+inline constexpr std::array<std::string_view, 3> kLaunchNames{"seen", "stated", "inferred"};
 inline constexpr std::array<std::string_view, 5> kRoleNames{"access", "caller", "launch", "note",
                                                             "help"};
 inline constexpr std::array<std::string_view, 3> kScalarKindNames{"integer", "float", "pointer"};

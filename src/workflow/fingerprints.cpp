@@ -2,6 +2,7 @@
 
 #include "smemlint/report/formats.h"
 #include "smemlint/report/source_files.h"
+#include "smemlint/support/names.h"
 #include "workflow/places.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -28,8 +29,6 @@ std::string codeOf(llvm::StringRef line) {
 }
 
 /// Which instance of a template a finding names may change with the launches.
-llvm::StringRef withoutTemplateArguments(llvm::StringRef kernel) { return kernel.split('<').first; }
-
 } // namespace
 
 std::string projectPath(const std::string &file, const Checkout &checkout) {

@@ -6,7 +6,7 @@
 #include <gtest/gtest.h>
 #include <llvm/Support/FileSystem.h>
 
-namespace smemlint::driver {
+namespace smemlint::analysis {
 namespace {
 
 Report fullReport() {
@@ -116,4 +116,4 @@ TEST(Cache, StaysWithinItsSize) {
 }
 
 } // namespace
-} // namespace smemlint::driver
+} // namespace smemlint::analysis

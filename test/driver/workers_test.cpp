@@ -8,7 +8,7 @@
 
 #include <stdexcept>
 
-namespace smemlint::driver {
+namespace smemlint::analysis {
 namespace {
 
 using Messages = std::vector<std::string>;
@@ -94,4 +94,4 @@ TEST(Workers, CancellingLeavesNoProcess) {
 }
 
 } // namespace
-} // namespace smemlint::driver
+} // namespace smemlint::analysis

@@ -1,4 +1,4 @@
-#include "kernel/intrinsics/expand.h"
+#include "lower/intrinsics/expand.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
@@ -20,7 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const llvm::StringRef text(reinterpret_cast<const char *>(data), size);
   const llvm::SmallVector<llvm::Value *> arguments(llvm::make_pointer_range(function->args()));
   ir.CreateRet(ir.CreateCall(llvm::InlineAsm::get(type, text, "=r,=f,l,r,l,h", true), arguments));
-  smemlint::kernel::expandGpuOperations(*function);
+  smemlint::lower::expandGpuOperations(*function);
   if (llvm::verifyFunction(*function, &llvm::errs())) {
     std::abort();
   }

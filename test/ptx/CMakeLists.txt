@@ -1,1 +1,1 @@
-smemlint_unit_test(ptx smemlint_kernel)
+smemlint_unit_test(ptx smemlint_lower)

@@ -1,5 +1,5 @@
-#include "kernel/intrinsics/expand.h"
-#include "kernel/op_call.h"
+#include "lower/intrinsics/expand.h"
+#include "lower/op_call.h"
 
 #include <gtest/gtest.h>
 #include <llvm/AsmParser/Parser.h>
@@ -13,7 +13,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-namespace smemlint::kernel {
+namespace smemlint::lower {
 namespace {
 
 /// A function `i32 @f(ptr %p)` with this body, expanded and then folded.
@@ -215,4 +215,4 @@ TEST(LibraryCalls, AreComputed) {
 }
 
 } // namespace
-} // namespace smemlint::kernel
+} // namespace smemlint::lower

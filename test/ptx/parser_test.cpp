@@ -1,10 +1,10 @@
-#include "kernel/ptx/syntax.h"
+#include "lower/ptx/syntax.h"
 
 #include <gtest/gtest.h>
 
 #include <bit>
 
-namespace smemlint::kernel::ptx {
+namespace smemlint::lower::ptx {
 namespace {
 
 using Kind = Operand::Kind;
@@ -65,4 +65,4 @@ TEST(PtxParser, RejectsEndlessNesting) {
 }
 
 } // namespace
-} // namespace smemlint::kernel::ptx
+} // namespace smemlint::lower::ptx

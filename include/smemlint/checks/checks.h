@@ -1,7 +1,7 @@
 #pragma once
 
-#include "smemlint/engine/explore.h"
 #include "smemlint/report/report.h"
+#include "smemlint/verdict/observation.h"
 
 #include <functional>
 #include <map>
@@ -29,7 +29,7 @@ const std::vector<Rule> &rules();
 std::vector<Finding> checkAst(clang::ASTContext &context);
 
 struct KernelContext {
-  const kernel::Program &program;
+  const program::Program &program;
   std::string unit;
   std::string architecture; ///< Such as `sm_90a`.
   std::function<bool(std::string_view)> isEnabled;
@@ -39,7 +39,7 @@ struct KernelContext {
 
 /// Turns one kernel's observations into findings: one for each fault, and none for its effects.
 std::vector<Finding> checkKernel(const KernelContext &context,
-                                 const std::vector<engine::Observation> &observations);
+                                 const std::vector<verdict::Observation> &observations);
 
 /// Sorts findings and joins those of one fault in several instances, launches or files.
 std::vector<Finding> mergeFindings(std::vector<Finding> findings);

@@ -9,6 +9,6 @@ inline constexpr std::string_view kLaunchRule = "launch";
 
 /// For each launch of a kernel, a note whose witness is the launch's first scenario.
 std::vector<Finding> listLaunches(const KernelContext &context,
-                                  const std::vector<engine::Observation> &observations);
+                                  const std::vector<verdict::Observation> &observations);
 
 } // namespace smemlint::checks

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "smemlint/kernel/program.h"
-#include "smemlint/launch/host_facts.h"
+#include "smemlint/host/host_facts.h"
+#include "smemlint/program/program.h"
 #include "smemlint/report/report.h"
 
 #include <functional>
@@ -19,6 +19,8 @@ struct CompileCommand {
   std::vector<std::string> flags; ///< Clang's, with neither compiler, input nor architecture.
   std::string architecture = "sm_90a";
   bool hostOnly = false; ///< Read only for its calls to launch wrappers.
+
+  SMEMLINT_FIELDS(file, directory, flags, architecture, hostOnly)
 };
 
 struct ParseRequest {
@@ -27,15 +29,22 @@ struct ParseRequest {
   std::string cacheDirectory;                 ///< For precompiled headers; empty for none.
   std::map<std::string, std::string> buffers; ///< Text to read in place of a file's, by path.
   std::vector<std::string> instantiations;    ///< Such as `k<float, 128>`.
-  std::vector<launch::ExternalCall> callsFromOtherFiles;
+  std::vector<host::ExternalCall> callsFromOtherFiles;
   std::function<bool(const std::string &)> wantsKernel; ///< By name; unset for all.
   bool keepPreamble = false; ///< The file will be parsed again: precompile its leading includes.
+
+  /// As SMEMLINT_FIELDS, but only the members that can change a result.
+  static auto fieldsOf(auto &self) {
+    auto &[command, cudaPath, cacheDirectory, buffers, instantiations, calls, wantsKernel,
+           keepPreamble] = self;
+    return std::tie(command, cudaPath, buffers, instantiations, calls);
+  }
 };
 
 struct ParsedKernel {
-  KernelReport report;                    ///< Checked so far, if there is a program.
-  std::optional<kernel::Program> program; ///< Unset if it is skipped or uninstantiated.
-  std::vector<launch::Launch> launches;
+  KernelReport report;                     ///< Checked so far, if there is a program.
+  std::optional<program::Program> program; ///< Unset if it is skipped or uninstantiated.
+  std::vector<symbolic::Launch> launches;
 };
 
 /// Plain data, with no pointer into Clang.
@@ -49,7 +58,7 @@ struct ParsedUnit {
   std::vector<std::string> neighbours;
   std::string includer;                 ///< The file that was parsed instead, if this one needs it.
   std::vector<std::string> absentFiles; ///< Paths where a header was looked for in vain.
-  std::vector<launch::ExternalCall> externalCalls;
+  std::vector<host::ExternalCall> externalCalls;
   std::vector<std::string> openWrappers;
 };
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "smemlint/support/dim3.h"
-#include "smemlint/support/source_location.h"
+#include "smemlint/report/kernel_report.h"
+#include "smemlint/report/witness.h"
+#include "smemlint/support/severity.h"
 
 #include <cstdint>
 #include <optional>
@@ -10,41 +11,14 @@
 
 namespace smemlint {
 
-enum class Severity : uint8_t { Note, Warning, Error };
-
 struct RelatedPlace {
   /// Access is the other side of a race, or another place with the same fault.
   enum class Role : uint8_t { Access, Caller, Launch, Note, Help };
   SourceLocation location;
   std::string message;
   Role role = Role::Note;
-};
 
-/// A run that shows a finding: enough to launch the kernel again.
-struct Witness {
-  struct Scalar {
-    enum class Kind : uint8_t { Integer, Float, Pointer };
-    std::string name; ///< `n`, `params.rows`
-    uint32_t parameter = 0;
-    uint32_t offset = 0;
-    uint32_t bytes = 0;
-    Kind kind = Kind::Integer;
-    /// Unset where the run did not depend on it. A pointer is 0 if null, else 1.
-    std::optional<uint64_t> bits;
-    uint32_t pointeeBytes = 0;
-    bool pointsToFloats = false;
-  };
-  Dim3 grid;
-  Dim3 block;
-  Dim3 cluster;
-  Dim3 blockIndex = kOrigin;
-  uint64_t dynamicBytes = 0;
-  bool optIn = false; ///< The host raises the kernel's limit on dynamic bytes.
-  bool mayNotEnd = false;
-  std::vector<Dim3> threads;
-  std::optional<int64_t> byteOffset;
-  std::vector<Scalar> arguments; ///< Every scalar of every parameter.
-  std::string unit;              ///< The translation unit in which the kernel was compiled.
+  SMEMLINT_FIELDS(location, message, role)
 };
 
 /// Replaces [begin, end) with `text`, in which lines end with '\n'.
@@ -52,11 +26,15 @@ struct Edit {
   SourceLocation begin;
   SourceLocation end;
   std::string text;
+
+  SMEMLINT_FIELDS(begin, end, text)
 };
 
 struct Fix {
   std::string title;
   std::vector<Edit> edits;
+
+  SMEMLINT_FIELDS(title, edits)
 };
 
 struct Finding {
@@ -71,15 +49,9 @@ struct Finding {
   /// Candidate repairs, the best first. None is offered until the patched text has been analysed.
   std::vector<Fix> fixes;
   std::string fingerprint;
-};
 
-enum class KernelStatus : uint8_t { Checked, Partial, Uninstantiated, Skipped };
-
-struct KernelReport {
-  std::string name;
-  SourceLocation location;
-  KernelStatus status = KernelStatus::Checked;
-  std::string reason;
+  SMEMLINT_FIELDS(rule, severity, message, location, kernel, variable, related, witness, fixes,
+                  fingerprint)
 };
 
 /// A problem with the input, such as a compile error.
@@ -87,6 +59,8 @@ struct InputError {
   SourceLocation location;
   std::string message;
   bool fatal = false; ///< The whole file was lost.
+
+  SMEMLINT_FIELDS(location, message, fatal)
 };
 
 struct Report {
@@ -94,6 +68,8 @@ struct Report {
   std::vector<KernelReport> kernels;
   std::vector<InputError> errors;
   unsigned files = 0;
+
+  SMEMLINT_FIELDS(findings, kernels, errors, files)
 };
 
 } // namespace smemlint

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "smemlint/support/fields.h"
+
 #include <compare>
 #include <cstdint>
 
@@ -13,6 +15,8 @@ struct Dim3 {
 
   [[nodiscard]] uint64_t volume() const { return uint64_t{x} * y * z; }
   auto operator<=>(const Dim3 &) const = default;
+
+  SMEMLINT_FIELDS(x, y, z)
 };
 
 inline constexpr Dim3 kOrigin{0, 0, 0};

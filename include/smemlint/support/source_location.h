@@ -1,5 +1,7 @@
 #pragma once
 
+#include "smemlint/support/fields.h"
+
 #include <compare>
 #include <string>
 
@@ -12,6 +14,8 @@ struct SourceLocation {
   unsigned column = 0;
 
   auto operator<=>(const SourceLocation &) const = default;
+
+  SMEMLINT_FIELDS(file, line, column)
 };
 
 } // namespace smemlint

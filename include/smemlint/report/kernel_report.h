@@ -1,0 +1,34 @@
+#pragma once
+
+#include "smemlint/support/limit.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace smemlint {
+
+enum class KernelStatus : uint8_t { Checked, Partial, Uninstantiated, Skipped };
+
+/// Where the launches that a kernel was checked under come from, the most certain first.
+enum class LaunchSource : uint8_t { Seen, Stated, Inferred };
+
+struct KernelReport {
+  std::string name;
+  SourceLocation location;
+  KernelStatus status = KernelStatus::Checked;
+  std::string reason;
+  std::optional<bool> usesShared; ///< Unset where that is not known.
+  std::optional<LaunchSource> launch;
+  bool proved = false;
+  /// What the proof needs and the code does not ensure. JSON calls it `requires`.
+  std::vector<std::string> conditions;
+  std::vector<Limit> limits;
+  std::string unproved; ///< Why there is no proof, where one was tried.
+
+  SMEMLINT_FIELDS(name, location, status, reason, usesShared, launch, proved, conditions, limits,
+                  unproved)
+};
+
+} // namespace smemlint

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "smemlint/program/arithmetic.h"
+#include "smemlint/symbolic/launch.h"
+
+#include <span>
+
+namespace smemlint::symbolic {
+
+/// The value of one expression, given those of its operands in `results`.
+inline int64_t evaluate(const Expr &expr, std::span<const int64_t> results,
+                        std::span<const int64_t> values) {
+  if (expr.kind != Expr::Kind::Apply) {
+    return expr.kind == Expr::Kind::Constant ? expr.value : values[expr.value];
+  }
+  const auto [a, b, c] = expr.operands;
+  if (expr.op == program::Op::Select) {
+    return results[results[a] != 0 ? b : c];
+  }
+  return static_cast<int64_t>(
+      program::applyInteger(expr.op, 64, results[a], b == kNoExpr ? 0 : results[b]));
+}
+
+/// The value of every expression of a launch.
+std::vector<int64_t> evaluateAll(const Launch &launch, std::span<const int64_t> values);
+
+/// For each unknown, whether one of `roots` depends on it. kNoExpr among them is ignored.
+std::vector<bool> unknownsOf(const Launch &launch, std::span<const ExprId> roots);
+
+/// As above, but only through the side of each Select that `results` takes, and through its
+/// condition if `conditions` is set.
+std::vector<bool> unknownsInUse(const Launch &launch, std::span<const ExprId> roots,
+                                std::span<const int64_t> results, bool conditions);
+
+bool isConstant(const Launch &launch, std::span<const ExprId> roots);
+bool overlap(const std::vector<bool> &a, const std::vector<bool> &b);
+
+std::vector<ExprId> argumentValues(const Launch &launch);
+
+ExprId addConstant(Launch &launch, int64_t value);
+ExprId addUnknown(Launch &launch, Unknown unknown);
+
+/// In C's syntax, with deep operands left out.
+std::string spell(const Launch &launch, ExprId id);
+
+} // namespace smemlint::symbolic

@@ -1,0 +1,1 @@
+smemlint_stage(host smemlint_symbolic smemlint_clang)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "host/interpreter/host_code.h"
+#include "smemlint/host/host_facts.h"
+
+namespace smemlint::host {
+
+/// Describes the launch of a kernel that another file defines, as a call to it with its constants.
+ExternalCall exportLaunch(std::string symbol, const Launch &launch);
+
+/// The launch that exportLaunch described, for a kernel with these parameters.
+Launch importLaunch(const ExternalCall &call, const std::vector<Parameter> &parameters);
+
+} // namespace smemlint::host

@@ -1,0 +1,277 @@
+#include "host/interpreter/terms.h"
+
+#include "smemlint/program/arithmetic.h"
+
+#include <bit>
+
+namespace smemlint::host {
+namespace {
+
+using program::Op;
+using Kind = Term::Kind;
+
+/// A comparison is pushed into choices between constants up to this depth.
+constexpr unsigned kChoiceDepth = 6;
+
+bool commutes(Op op) {
+  return op == Op::Add || op == Op::Mul || (op >= Op::And && op <= Op::Xor) || op == Op::Eq ||
+         op == Op::Ne || (op >= Op::UMin && op <= Op::SMax);
+}
+
+bool isOrder(Op op) { return op >= Op::ULt && op <= Op::SLe; }
+
+} // namespace
+
+TermId Terms::intern(Term term) {
+  const unsigned tag = static_cast<unsigned>(term.kind) << 8U | static_cast<unsigned>(term.op);
+  const auto [a, b, c] = term.operands;
+  const auto [entry, added] = index_.try_emplace({tag, term.value, a, b, c}, next());
+  if (added) {
+    terms_.push_back(term);
+  }
+  return entry->second;
+}
+
+std::optional<int64_t> Terms::constantOf(TermId id) const {
+  return terms_[id].kind == Kind::Constant ? std::optional(terms_[id].value) : std::nullopt;
+}
+
+Function *Terms::functionOf(TermId id) const {
+  return terms_[id].kind == Kind::Function ? functions_[terms_[id].value] : nullptr;
+}
+
+Global *Terms::globalOf(TermId id) const {
+  return terms_[id].kind == Kind::Global ? globals_[terms_[id].value] : nullptr;
+}
+
+Source *Terms::sourceOf(TermId id) {
+  return terms_[id].kind == Kind::Unknown ? &sources_[terms_[id].value] : nullptr;
+}
+
+TermId Terms::constant(int64_t value) {
+  return intern({.kind = Kind::Constant, .boolean = value == 0 || value == 1, .value = value});
+}
+
+TermId Terms::unknown(const Source &source) {
+  terms_.push_back({.kind = Kind::Unknown,
+                    .boolean = source.min == 0 && source.max == 1 && !source.pointer,
+                    .value = static_cast<int64_t>(sources_.size())});
+  sources_.push_back(source);
+  return next() - 1;
+}
+
+TermId Terms::object() {
+  terms_.push_back({Kind::Object});
+  return next() - 1;
+}
+
+TermId Terms::global(Global &global) {
+  const auto [entry, added] = entities_.try_emplace(&global, next());
+  if (added) {
+    terms_.push_back({.kind = Kind::Global, .value = static_cast<int64_t>(globals_.size())});
+    globals_.push_back(&global);
+  }
+  return entry->second;
+}
+
+TermId Terms::function(Function &function) {
+  const auto [entry, added] = entities_.try_emplace(&function, next());
+  if (added) {
+    terms_.push_back({.kind = Kind::Function, .value = static_cast<int64_t>(functions_.size())});
+    functions_.push_back(&function);
+  }
+  return entry->second;
+}
+
+TermId Terms::real(double value) {
+  return intern({.kind = Kind::Real, .value = std::bit_cast<int64_t>(value)});
+}
+
+TermId Terms::ratio(TermId numerator, TermId denominator) {
+  return intern({.kind = Kind::Ratio, .operands = {numerator, denominator}});
+}
+
+std::pair<TermId, int64_t> Terms::split(TermId id) const {
+  const Term &term = terms_[id];
+  if (term.is(Op::Add) && terms_[term.operands[1]].kind == Kind::Constant) {
+    return {term.operands[0], terms_[term.operands[1]].value};
+  }
+  return {id, 0};
+}
+
+TermId Terms::root(TermId address) const {
+  while (terms_[address].is(Op::Add) || terms_[address].is(Op::Sub)) {
+    address = terms_[address].operands[0];
+  }
+  return address;
+}
+
+bool Terms::isAddress(TermId id) const {
+  const Kind kind = terms_[root(id)].kind;
+  return kind == Kind::Object || kind == Kind::Global || kind == Kind::Function;
+}
+
+TermId Terms::apply(Op op, TermId a, TermId b) {
+  const std::optional<int64_t> left = constantOf(a);
+  const std::optional<int64_t> right = constantOf(b);
+  if (left && (right || b == kNothing)) {
+    return constant(static_cast<int64_t>(program::applyInteger(op, 64, *left, right.value_or(0))));
+  }
+  if (left && commutes(op)) {
+    return apply(op, b, a);
+  }
+  const bool compares = program::isIntegerComparison(op);
+  const bool logical = op >= Op::And && op <= Op::Xor && terms_[a].boolean && terms_[b].boolean;
+  const TermId simpler = compares  ? simplifyComparison(op, a, b)
+                         : logical ? simplifyLogic(op, a, b)
+                         : right   ? simplifyWithConstant(op, a, *right)
+                                   : simplifyArithmetic(op, a, b);
+  return simpler != kNothing ? simpler : intern({Kind::Apply, op, compares || logical, 0, {a, b}});
+}
+
+TermId Terms::simplifyArithmetic(Op op, TermId a, TermId b) {
+  if (op == Op::Add || op == Op::Sub) {
+    const auto [left, leftOffset] = split(a);
+    const auto [right, rightOffset] = split(b);
+    const auto offset =
+        static_cast<int64_t>(program::applyInteger(op, 64, leftOffset, rightOffset));
+    if (op == Op::Sub && left == right) {
+      return constant(offset);
+    }
+    // The constant goes outermost, where addresses keep their offset.
+    return left == a && right == b ? kNothing : add(apply(op, left, right), offset);
+  }
+  if (a == b && op >= Op::UMin && op <= Op::SMax) {
+    return a;
+  }
+  return constantOf(a) == 0 && op >= Op::UDiv && op <= Op::SRem ? a : kNothing;
+}
+
+TermId Terms::simplifyWithConstant(Op op, TermId a, int64_t b) {
+  if (op == Op::Sub) {
+    return add(a, static_cast<int64_t>(program::applyInteger(op, 64, 0, b)));
+  }
+  if (b == 0 && (op == Op::Add || (op >= Op::Or && op <= Op::AShr))) {
+    return a;
+  }
+  if (b == 1 && op >= Op::Mul && op <= Op::SDiv) {
+    return a;
+  }
+  if ((b == 0 && (op == Op::Mul || op == Op::And)) ||
+      (b == 1 && (op == Op::URem || op == Op::SRem))) {
+    return constant(0);
+  }
+  const Term &left = terms_[a];
+  if ((op == Op::Add || op == Op::Mul) && left.is(op) && constantOf(left.operands[1])) {
+    return apply(op, left.operands[0], apply(op, left.operands[1], constant(b)));
+  }
+  return kNothing;
+}
+
+bool Terms::choosesConstants(TermId id, unsigned depth) const {
+  const Term &term = terms_[id];
+  if (!term.is(Op::Select)) {
+    return term.kind == Kind::Constant || isAddress(id);
+  }
+  return depth != 0 && choosesConstants(term.operands[1], depth - 1) &&
+         choosesConstants(term.operands[2], depth - 1);
+}
+
+TermId Terms::simplifyComparison(Op op, TermId a, TermId b) {
+  const auto [left, leftOffset] = split(a);
+  const auto [right, rightOffset] = split(b);
+  if (left == right) {
+    return apply(op, constant(leftOffset), constant(rightOffset));
+  }
+  const std::optional<int64_t> bound = constantOf(b);
+  if (bound && terms_[a].is(Op::Select) && choosesConstants(a, kChoiceDepth)) {
+    const auto [condition, first, second] = terms_[a].operands;
+    return select(condition, apply(op, first, b), apply(op, second, b));
+  }
+  if (isOrder(op)) {
+    return kNothing;
+  }
+  if (isAddress(a) && (bound || (isAddress(b) && root(a) != root(b)))) {
+    return constant(op == Op::Ne ? 1 : 0);
+  }
+  if (bound && terms_[a].boolean) {
+    if (!terms_[b].boolean) {
+      return constant(op == Op::Ne ? 1 : 0);
+    }
+    return (op == Op::Ne) == (*bound == 0) ? a : negate(a);
+  }
+  return kNothing;
+}
+
+TermId Terms::simplifyLogic(Op op, TermId a, TermId b) {
+  if (op == Op::Xor) {
+    return apply(Op::Ne, a, b);
+  }
+  const TermId decisive = constant(op == Op::Or ? 1 : 0);
+  if (b == decisive || terms_[a].negation == b) {
+    return decisive;
+  }
+  return a == b || constantOf(b) ? a : kNothing;
+}
+
+TermId Terms::negate(TermId condition) {
+  const Term term = terms_[condition];
+  if (term.negation != kNothing) {
+    return term.negation;
+  }
+  const auto [a, b, unused] = term.operands;
+  TermId result = kNothing;
+  if (term.kind == Kind::Constant) {
+    return constant(term.value == 0 ? 1 : 0);
+  }
+  if (term.is(Op::Eq) || term.is(Op::Ne)) {
+    result = intern({Kind::Apply, term.op == Op::Eq ? Op::Ne : Op::Eq, true, 0, {a, b}});
+  } else if (term.is(Op::SLt) || term.is(Op::SLe)) {
+    result = intern({Kind::Apply, term.op == Op::SLt ? Op::SLe : Op::SLt, true, 0, {b, a}});
+  } else if (term.is(Op::ULt) || term.is(Op::ULe)) {
+    result = intern({Kind::Apply, term.op == Op::ULt ? Op::ULe : Op::ULt, true, 0, {b, a}});
+  } else if (term.boolean && (term.is(Op::And) || term.is(Op::Or))) {
+    const TermId first = negate(a);
+    result = apply(term.op == Op::And ? Op::Or : Op::And, first, negate(b));
+  } else {
+    result = intern({Kind::Apply, Op::Eq, true, 0, {condition, constant(0)}});
+  }
+  terms_[condition].negation = result;
+  if (term.boolean) {
+    terms_[result].negation = condition;
+  }
+  return result;
+}
+
+TermId Terms::select(TermId condition, TermId a, TermId b) {
+  if (const std::optional<int64_t> known = constantOf(condition)) {
+    return *known != 0 ? a : b;
+  }
+  const auto under = [&](TermId side, unsigned operand) {
+    const Term &term = terms_[side];
+    return term.is(Op::Select) && term.operands[0] == condition ? term.operands[operand] : side;
+  };
+  a = under(a, 1);
+  b = under(b, 2);
+  if (a == b) {
+    return a;
+  }
+  const bool boolean = terms_[a].boolean && terms_[b].boolean;
+  if (const std::optional<int64_t> fixed = constantOf(b); boolean && fixed) {
+    return *fixed == 0 ? apply(Op::And, condition, a) : apply(Op::Or, negate(condition), a);
+  }
+  if (boolean && constantOf(a)) {
+    return select(negate(condition), b, a);
+  }
+  const Term &test = terms_[condition];
+  if (test.kind == Kind::Apply && isOrder(test.op) &&
+      std::minmax(a, b) == std::minmax(test.operands[0], test.operands[1])) {
+    const bool isSigned = test.op >= Op::SLt;
+    const Op smaller = isSigned ? Op::SMin : Op::UMin;
+    const Op larger = isSigned ? Op::SMax : Op::UMax;
+    return apply(a == test.operands[0] ? smaller : larger, a, b);
+  }
+  return intern({Kind::Apply, Op::Select, boolean, 0, {condition, a, b}});
+}
+
+} // namespace smemlint::host

@@ -1,1 +1,0 @@
-smemlint_stage(kernel smemlint_llvm)

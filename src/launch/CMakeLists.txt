@@ -1,4 +1,0 @@
-smemlint_stage(launch smemlint_clang smemlint_engine smemlint_z3)
-if(NOT CMAKE_BUILD_TYPE)
-  set_source_files_properties(scenario/value_search.cpp PROPERTIES COMPILE_OPTIONS -O2)
-endif()

@@ -1,0 +1,1 @@
+smemlint_stage(lower smemlint_program smemlint_llvm)

@@ -1,0 +1,122 @@
+#include "smemlint/lower/lower.h"
+
+#include "lower/calls.h"
+#include "lower/copies.h"
+#include "lower/inliner.h"
+#include "lower/intrinsics/expand.h"
+#include "lower/passes.h"
+#include "lower/translate.h"
+#include "smemlint/program/print.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include <cstdlib>
+
+namespace smemlint::lower {
+
+using namespace program;
+namespace {
+
+/// The name with its scopes and template arguments, but no parameters.
+std::string sourceName(const std::string &symbol) {
+  llvm::ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(symbol.c_str())) {
+    return symbol;
+  }
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      demangler.getFunctionName(nullptr, nullptr), &std::free);
+  return name != nullptr ? name.get() : symbol;
+}
+
+/// Reads an attribute of the form "x[,y[,z]]".
+std::optional<Dim3> shapeAttribute(const llvm::Function &kernel, llvm::StringRef name) {
+  llvm::StringRef text = kernel.getFnAttribute(name).getValueAsString();
+  if (text.empty()) {
+    return std::nullopt;
+  }
+  Dim3 shape;
+  for (uint32_t *extent : {&shape.x, &shape.y, &shape.z}) {
+    text.consumeInteger(10, *extent);
+    text.consume_front(",");
+  }
+  return shape.volume() != 0 ? std::optional(shape) : std::nullopt;
+}
+
+Program describe(const llvm::Function &kernel, SourceIndex &sources) {
+  Program program;
+  program.name = sourceName(kernel.getName().str());
+  if (const llvm::DISubprogram *function = kernel.getSubprogram()) {
+    program.location = sources.locate(function->getFile(), function->getLine());
+  }
+  if (const std::optional<Dim3> limit = shapeAttribute(kernel, "nvvm.maxntid")) {
+    program.maxThreads = limit->volume();
+  }
+  program.clusterDims = shapeAttribute(kernel, "nvvm.cluster_dim");
+  return program;
+}
+
+const llvm::Instruction *findUnsupportedExit(const llvm::Function &kernel) {
+  for (const llvm::BasicBlock &block : kernel) {
+    const llvm::Instruction *exit = block.getTerminator();
+    if (!llvm::isa<llvm::BranchInst, llvm::SwitchInst, llvm::ReturnInst, llvm::UnreachableInst>(
+            exit)) {
+      return exit;
+    }
+  }
+  return nullptr;
+}
+
+LoweredKernel lowerKernel(llvm::Function *kernel, SourceIndex &sources, Inliner &inliner) {
+  if (kernel == nullptr || kernel->isDeclaration()) {
+    return {std::nullopt, "no code was generated for it"};
+  }
+  if (!inliner.flatten(*kernel)) {
+    return {std::nullopt, "it has more than " + std::to_string(Inliner::kMaxInstructions) +
+                              " instructions once its calls are inlined"};
+  }
+  if (const llvm::Instruction *exit = findUnsupportedExit(*kernel)) {
+    return {std::nullopt, std::string("it has control flow that is not supported (") +
+                              exit->getOpcodeName() + ")"};
+  }
+  turnExitsIntoReturns(*kernel);
+  summariseRemainingCalls(*kernel);
+  if (copyWrittenParameters(*kernel)) {
+    simplify(*kernel);
+  }
+  if (expandSmallCopies(*kernel)) {
+    simplify(*kernel);
+  }
+  rejoinVectorAccesses(*kernel);
+  Program program = describe(*kernel, sources);
+  translateKernel(*kernel, sources, program);
+  return {std::move(program), ""};
+}
+
+} // namespace
+
+std::vector<LoweredKernel> lowerKernels(llvm::Module &module,
+                                        const std::vector<std::string> &symbols,
+                                        const LoweringOptions &options) {
+  // Clang lets the host write any device variable, but nothing may write a const one.
+  for (llvm::GlobalVariable &global : module.globals()) {
+    if (global.isConstant()) {
+      global.setExternallyInitialized(false);
+    }
+  }
+  const bool dump = std::getenv("SMEMLINT_DUMP_PROGRAM") != nullptr;
+  SourceIndex sources(options);
+  Inliner inliner(sources);
+  std::vector<LoweredKernel> kernels;
+  for (const std::string &symbol : symbols) {
+    kernels.push_back(lowerKernel(module.getFunction(symbol), sources, inliner));
+    if (dump && kernels.back().program) {
+      llvm::errs() << print(*kernels.back().program);
+    }
+  }
+  return kernels;
+}
+
+} // namespace smemlint::lower

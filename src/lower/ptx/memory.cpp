@@ -1,0 +1,159 @@
+#include "lower/ptx/emitter.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+namespace smemlint::lower::ptx {
+namespace {
+
+uint16_t orderingFlags(Emitter &e) {
+  uint16_t flags = 0;
+  if (e.has("acquire") || e.has("acq_rel")) {
+    flags |= kAtomic | kAcquire;
+  }
+  if (e.has("release") || e.has("acq_rel")) {
+    flags |= kAtomic | kRelease;
+  }
+  if (e.has("relaxed")) {
+    flags |= kAtomic;
+  }
+  if (e.has("volatile")) {
+    flags |= kVolatile;
+  }
+  return flags;
+}
+
+OpCall access(Emitter &e, Op op, size_t elements) {
+  const ValueType type = e.type();
+  if (type.bits < 8) {
+    e.fail();
+  }
+  const uint16_t flags = orderingFlags(e) | (type.isFloat() ? kFloat : 0);
+  return {op, 0, flags, static_cast<uint32_t>(elements * type.bits / 8)};
+}
+
+void load(Emitter &e) {
+  const llvm::ArrayRef<Operand> destinations = e.elements(0);
+  const OpCall call = access(e, Op::Load, destinations.size());
+  llvm::Type *element = e.type().inIr(e.ir.getContext());
+  if (destinations.size() == 1) {
+    e.write(e.op(call, element, {e.address(1)}), e.type().isSigned());
+    return;
+  }
+  Value *all = e.op(call, llvm::FixedVectorType::get(element, destinations.size()), {e.address(1)});
+  for (const auto [index, destination] : llvm::enumerate(destinations)) {
+    e.write(destination, e.ir.CreateExtractElement(all, index), e.type().isSigned());
+  }
+}
+
+/// `st.async` and `red.async` report their bytes to the mbarrier in their last operand.
+void completeTransaction(Emitter &e, uint32_t bytes) {
+  if (e.has("mbarrier")) {
+    e.effect({Op::MBarrierExpect, 0, kRelease, 8}, {e.address(2), e.u32(-bytes)});
+  }
+}
+
+void store(Emitter &e) {
+  Values operands{e.address(0)};
+  for (const Operand &source : e.elements(1)) {
+    operands.push_back(e.read(source, e.type()));
+  }
+  const OpCall call = access(e, Op::Store, operands.size() - 1);
+  e.effect(call, operands);
+  completeTransaction(e, call.alignment);
+}
+
+void storeZeros(Emitter &e) {
+  e.effect({Op::Fill, 0, 0, 8}, {e.address(0), e.ir.getInt8(0), e.read(1, kU64)});
+}
+
+AtomicKind atomicKind(Emitter &e) {
+  using enum AtomicKind;
+  const ValueType type = e.type();
+  if (!type.isInteger() && !e.has("exch")) {
+    return type.isFloat() && e.has("add") ? FAdd : Other;
+  }
+  for (const llvm::StringRef modifier : e.modifiers()) {
+    const AtomicKind kind = llvm::StringSwitch<AtomicKind>(modifier)
+                                .Case("exch", Exchange)
+                                .Case("cas", CompareExchange)
+                                .Case("add", Add)
+                                .Case("and", And)
+                                .Case("or", Or)
+                                .Case("xor", Xor)
+                                .Case("min", type.isSigned() ? SMin : UMin)
+                                .Case("max", type.isSigned() ? SMax : UMax)
+                                .Case("inc", Increment)
+                                .Case("dec", Decrement)
+                                .Default(Other);
+    if (kind != Other) {
+      return kind;
+    }
+  }
+  return Other;
+}
+
+/// `atom`, and `red`, which has no destination.
+void atomic(Emitter &e) {
+  const unsigned first = e.name() == "atom" ? 1 : 0;
+  const AtomicKind kind = atomicKind(e);
+  Values operands{e.address(first)};
+  if (kind == AtomicKind::CompareExchange) {
+    operands.push_back(e.read(first + 2, e.type()));
+  }
+  operands.push_back(e.read(first + 1, e.type()));
+  OpCall call = access(e, Op::Atomic, 1);
+  call.detail = static_cast<uint64_t>(kind);
+  Value *old = e.op(call, operands.back()->getType(), operands);
+  if (first == 1) {
+    e.write(old);
+  }
+  completeTransaction(e, call.alignment);
+}
+
+/// An address means the same in every space.
+void convertAddress(Emitter &e) { e.write(e.read(e.operand(1))); }
+
+void isInSpace(Emitter &e) {
+  for (const auto &[name, space] :
+       {std::pair{"shared", Space::Shared}, std::pair{"local", Space::Local},
+        std::pair{"param", Space::Parameter}, std::pair{"global", Space::Global}}) {
+    if (e.has(name)) {
+      e.write(e.op(opWith(Op::InSpace, space), e.ir.getInt1Ty(), {e.address(1)}));
+      return;
+    }
+  }
+  e.writeOpaque();
+}
+
+void mapToBlock(Emitter &e) {
+  Value *address = e.address(1);
+  e.write(e.op({Op::MapShared}, address->getType(), {address, e.read(2, kU32)}));
+}
+
+void cachePolicy(Emitter &e) { e.writeResults(e.opaque(), {}); }
+
+void nothing(Emitter & /*unused*/) {}
+
+} // namespace
+
+llvm::ArrayRef<Handler> memoryHandlers() {
+  static constexpr Handler kHandlers[] = {{"ld", load},
+                                          {"ldu", load},
+                                          {"st", store},
+                                          {"st.bulk", storeZeros},
+                                          {"atom", atomic},
+                                          {"red", atomic},
+                                          {"cvta", convertAddress},
+                                          {"isspacep", isInSpace},
+                                          {"mapa", mapToBlock},
+                                          {"getctarank", [](Emitter &e) { e.writeOpaque(); }},
+                                          {"createpolicy", cachePolicy},
+                                          {"prefetch", nothing},
+                                          {"prefetchu", nothing},
+                                          {"applypriority", nothing},
+                                          {"discard", nothing},
+                                          {"cp.async.bulk.prefetch", nothing}};
+  return kHandlers;
+}
+
+} // namespace smemlint::lower::ptx

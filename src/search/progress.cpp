@@ -1,0 +1,177 @@
+#include "search/progress.h"
+
+#include <algorithm>
+
+namespace smemlint::search {
+
+using program::Block;
+
+namespace {
+
+constexpr uint32_t kTripsWanted = 2;
+
+std::string listPlaces(const program::Program &program, const std::set<uint32_t> &instructions) {
+  constexpr size_t kPlacesShown = 3;
+  std::vector<std::string> places;
+  for (const uint32_t id : instructions) {
+    std::string place = placeOf(program.siteOf(id));
+    if (std::ranges::count(places, place) == 0) {
+      places.push_back(std::move(place));
+    }
+  }
+  std::string text;
+  for (size_t index = 0; index < std::min(places.size(), kPlacesShown); ++index) {
+    text += (index == 0 ? "" : ", ") + places[index];
+  }
+  return places.size() > kPlacesShown
+             ? text + " and " + std::to_string(places.size() - kPlacesShown) + " more"
+             : text;
+}
+
+} // namespace
+
+Progress::Progress(const Graph &graph, const LoopShapes &shapes)
+    : graph_(graph), program_(graph.program), shapes_(shapes), coverage_(program_),
+      refuted_(program_.blocks.size()), unrefuted_(program_.blocks.size()) {}
+
+bool Progress::add(const Coverage &run) {
+  bool grew = false;
+  const auto join = [&](std::vector<uint8_t> &into, const std::vector<uint8_t> &from) {
+    for (size_t index = 0; index < into.size(); ++index) {
+      grew |= (from[index] & ~into[index]) != 0;
+      into[index] |= from[index];
+    }
+  };
+  join(coverage_.blocks, run.blocks);
+  join(coverage_.instructions, run.instructions);
+  for (size_t loop = 0; loop < run.trips.size(); ++loop) {
+    grew |= coverage_.trips[loop] < kTripsWanted && run.trips[loop] > coverage_.trips[loop];
+    coverage_.trips[loop] = std::max(coverage_.trips[loop], run.trips[loop]);
+  }
+  return grew;
+}
+
+bool Progress::isOpen(uint32_t branch, bool side) const {
+  const uint8_t state = coverage_.blocks[branch];
+  return (state & kOpen) != 0 && (state & sideBit(side)) == 0;
+}
+
+void Progress::collectUnreached(uint32_t start, std::vector<bool> &seen,
+                                std::set<uint32_t> &work) const {
+  for (std::vector<uint32_t> pending{start}; !pending.empty();) {
+    const uint32_t index = pending.back();
+    pending.pop_back();
+    if (seen[index] || (coverage_.blocks[index] & kVisited) != 0) {
+      continue;
+    }
+    seen[index] = true;
+    const Block &block = program_.blocks[index];
+    for (uint32_t id = block.begin; id < block.end; ++id) {
+      const program::Instruction &instruction = program_.instructions[id];
+      if (graph_.touchesShared(instruction) || instruction.op == program::Op::Barrier ||
+          instruction.has(program::kMaySync)) {
+        work.insert(id);
+      }
+    }
+    std::ranges::copy(successors(block), std::back_inserter(pending));
+  }
+}
+
+bool Progress::isWorthTaking(uint32_t branch, bool side) const {
+  const Block &block = program_.blocks[branch];
+  const uint32_t next = side ? block.target : block.otherwise;
+  if (block.loop != kNone && shapes_.loops[block.loop].writesShared &&
+      coverage_.trips[block.loop] < kTripsWanted && (coverage_.blocks[branch] & kOpen) != 0 &&
+      graph_.inLoop(next, block.loop) &&
+      !graph_.inLoop(side ? block.otherwise : block.target, block.loop)) {
+    return true;
+  }
+  return leadsToUnreached(branch, side);
+}
+
+bool Progress::leadsToUnreached(uint32_t branch, bool side) const {
+  if (!isOpen(branch, side)) {
+    return false;
+  }
+  const Block &block = program_.blocks[branch];
+  std::vector<bool> seen(program_.blocks.size());
+  std::set<uint32_t> work;
+  collectUnreached(side ? block.target : block.otherwise, seen, work);
+  return !work.empty();
+}
+
+bool Progress::dataHidesWork() const {
+  for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
+    for (const bool side : {true, false}) {
+      if ((coverage_.blocks[index] & kOnData) != 0 && !isImpossible(index, side) &&
+          isWorthTaking(index, side)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+bool Progress::inputsHideWork() const {
+  for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
+    for (const bool side : {true, false}) {
+      if (!isImpossible(index, side) && leadsToUnreached(index, side)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+std::vector<uint32_t> Progress::branchesThatMayEndLoops() const {
+  std::vector<uint32_t> branches;
+  for (auto index = static_cast<uint32_t>(program_.blocks.size()); index-- > 0;) {
+    if ((coverage_.blocks[index] & kOnData) == 0 ||
+        graph_.side(index, true).sharedWrites == graph_.side(index, false).sharedWrites) {
+      continue;
+    }
+    uint32_t loop = program_.blocks[index].loop;
+    while (loop != kNone &&
+           (coverage_.trips[loop] >= kTripsWanted || !shapes_.loops[loop].hasBlockBarrier)) {
+      loop = program_.loops[loop].parent;
+    }
+    if (loop != kNone) {
+      branches.push_back(index);
+    }
+  }
+  return branches;
+}
+
+std::set<uint32_t> Progress::unresolved() const {
+  std::set<uint32_t> result;
+  for (uint32_t id = 0; id < coverage_.instructions.size(); ++id) {
+    if ((coverage_.instructions[id] & (kDropped | kResolved)) == kDropped) {
+      result.insert(id);
+    }
+  }
+  return result;
+}
+
+std::vector<std::string> Progress::gaps() const {
+  std::vector<bool> seen(program_.blocks.size());
+  std::set<uint32_t> unreached;
+  for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
+    for (const bool side : {true, false}) {
+      if (isOpen(index, side) && !isImpossible(index, side)) {
+        const Block &block = program_.blocks[index];
+        collectUnreached(side ? block.target : block.otherwise, seen, unreached);
+      }
+    }
+  }
+  std::vector<std::string> gaps;
+  if (!unreached.empty()) {
+    gaps.push_back("found no input that reaches " + listPlaces(program_, unreached));
+  }
+  if (const std::set<uint32_t> accesses = unresolved(); !accesses.empty()) {
+    gaps.push_back("found no input that keeps the index in bounds at " +
+                   listPlaces(program_, accesses));
+  }
+  return gaps;
+}
+
+} // namespace smemlint::search

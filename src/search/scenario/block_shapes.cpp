@@ -1,0 +1,146 @@
+#include "search/scenario/block_shapes.h"
+
+#include "smemlint/program/arithmetic.h"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <set>
+
+namespace smemlint::search {
+namespace {
+
+using program::Op;
+using program::Operand;
+using program::SpecialRegister;
+
+constexpr double kUsualThreads = 256;
+constexpr size_t kMaxOddExtents = 4;
+
+std::vector<uint32_t> integerTemplateArguments(const std::string &name) {
+  std::vector<uint32_t> numbers;
+  for (size_t at = name.find_first_of("< "); at != std::string::npos;
+       at = name.find_first_of("< ", at + 1)) {
+    uint32_t number = 0;
+    std::from_chars(name.data() + at + 1, name.data() + name.size(), number);
+    if (number > 1 && number <= kMaxBlockThreads) {
+      numbers.push_back(number);
+    }
+  }
+  return numbers;
+}
+
+/// Cooperative groups number threads through all three axes, whichever the kernel means to use.
+bool flattensIndex(const program::Site &site) {
+  return std::ranges::any_of(site.frames, [](const program::Site::Frame &frame) {
+    return frame.library && frame.function.find("thread_rank") != std::string::npos;
+  });
+}
+
+} // namespace
+
+BlockShapes::BlockShapes(const program::Program &program)
+    : program_(program), templateArguments_(integerTemplateArguments(program.name)) {
+  std::set<uint64_t> extents;
+  std::set<uint32_t> blockDims;
+  for (const program::Instruction &instruction : program.instructions) {
+    const auto which = static_cast<SpecialRegister>(instruction.detail);
+    if (instruction.op == Op::Special && which <= SpecialRegister::ThreadZ) {
+      readsThread_[flattensIndex(program.sites[instruction.site]) ? 0 : instruction.detail] = true;
+    } else if (instruction.op == Op::Special && which <= SpecialRegister::BlockDimZ) {
+      blockDims.insert(instruction.results.begin(), instruction.results.end());
+    } else if (instruction.op == Op::Special && which <= SpecialRegister::BlockZ) {
+      readsBlock_[instruction.detail - static_cast<unsigned>(SpecialRegister::BlockX)] = true;
+    } else if (program::isIntegerComparison(instruction.op)) {
+      const Operand &left = instruction.operands[0];
+      if (left.kind == Operand::Kind::Register && blockDims.contains(left.index)) {
+        extents.insert(instruction.operands[1].bits);
+      }
+    }
+    for (const program::Subscript &subscript : instruction.subscripts) {
+      extents.insert(subscript.extent);
+    }
+  }
+  for (const uint64_t extent : extents) {
+    // One more than a power of two is padding.
+    if (extent > 2 && extent <= maxThreads() && !std::has_single_bit(extent) &&
+        !std::has_single_bit(extent - 1) && extents_.size() < kMaxOddExtents) {
+      extents_.push_back(extent);
+    }
+  }
+}
+
+uint32_t BlockShapes::maxThreads() const {
+  return program_.maxThreads == 0 ? kMaxBlockThreads
+                                  : std::min(program_.maxThreads, kMaxBlockThreads);
+}
+
+const Fit &BlockShapes::fit(Dim3 block) {
+  const auto [entry, added] = fits_.try_emplace(block);
+  if (added) {
+    entry->second = probeBlock(program_, block);
+  }
+  return entry->second;
+}
+
+std::vector<Dim3> BlockShapes::candidates() const {
+  const bool flat = !readsThread_[1] && !readsThread_[2];
+  std::set<uint32_t> sizes{1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024};
+  sizes.insert(extents_.begin(), extents_.end());
+  sizes.insert(templateArguments_.begin(), templateArguments_.end());
+  sizes.insert(flat ? maxThreads() : std::max(maxThreads() / kWarpSize, 1U));
+  const std::set<uint32_t> one{1};
+  const std::set<uint32_t> depths{1, 4, 8};
+  const uint64_t fewest = flat ? 1 : std::min(kWarpSize / 2, maxThreads());
+  std::vector<Dim3> shapes;
+  for (const uint32_t z : readsThread_[2] ? depths : one) {
+    for (const uint32_t y : readsThread_[1] ? sizes : one) {
+      for (const uint32_t x : readsThread_[0] || flat ? sizes : one) {
+        const Dim3 shape{x, y, z};
+        const bool lopsided = readsThread_[0] && !flat && (x < 4 || y > 2 * x);
+        if (shape.volume() >= fewest && shape.volume() <= maxThreads() && !lopsided) {
+          shapes.push_back(shape);
+        }
+      }
+    }
+  }
+  return shapes.empty() ? std::vector{Dim3{maxThreads()}} : shapes;
+}
+
+double BlockShapes::merit(Dim3 block) {
+  const Fit &found = fit(block);
+  const auto threads = static_cast<double>(block.volume());
+  double merit = 20 * found.filled - 1000.0 * found.faults;
+  merit -= std::abs(std::log2(threads / kUsualThreads));
+  merit += block.volume() == program_.maxThreads ? 25 : 0;
+  const bool named = std::ranges::count(templateArguments_, block.volume()) != 0;
+  merit += named && block.volume() >= kWarpSize ? 3.5 : 0;
+  merit -= block.volume() % kWarpSize != 0 ? 1 : 0;
+  if (readsThread_[1]) {
+    // Rows are a warp wide, or the block is square.
+    merit += block.y == 1 ? -2 : block.x == kWarpSize ? 0.75 : block.x == block.y ? 0.5 : 0;
+  }
+  return merit;
+}
+
+const std::vector<Dim3> &BlockShapes::plausible() {
+  if (!plausible_.empty()) {
+    return plausible_;
+  }
+  std::vector<Dim3> ranked = candidates();
+  std::ranges::sort(ranked, {}, [&](Dim3 shape) { return std::pair(-merit(shape), shape); });
+  plausible_.push_back(ranked.front());
+  constexpr double kCloseMerit = 1.5;
+  if (ranked.size() > 1 && merit(ranked[0]) - merit(ranked[1]) <= kCloseMerit) {
+    plausible_.push_back(ranked[1]);
+  }
+  return plausible_;
+}
+
+bool BlockShapes::misfits(Dim3 block) {
+  const unsigned faults = fit(block).faults;
+  return faults != 0 && faults > fit(plausible().front()).faults;
+}
+
+} // namespace smemlint::search

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "search/scenario/block_probe.h"
+
+#include <array>
+#include <map>
+
+namespace smemlint::search {
+
+inline constexpr uint32_t kMaxBlockThreads = 1024;
+
+/// What a kernel's own code says about the blocks that it was written for.
+class BlockShapes {
+public:
+  explicit BlockShapes(const program::Program &program);
+
+  /// One or two shapes, the likeliest first.
+  const std::vector<Dim3> &plausible();
+  /// Whether `block` overruns more arrays or fails more assertions than the likeliest shape.
+  bool misfits(Dim3 block);
+  [[nodiscard]] uint32_t maxThreads() const;
+  /// Whether the kernel reads that coordinate of `blockIdx`.
+  [[nodiscard]] bool readsBlockIndex(unsigned axis) const { return readsBlock_[axis]; }
+
+private:
+  const Fit &fit(Dim3 block);
+  [[nodiscard]] std::vector<Dim3> candidates() const;
+  double merit(Dim3 block);
+
+  const program::Program &program_;
+  std::array<bool, 3> readsThread_{};
+  std::array<bool, 3> readsBlock_{};
+  std::vector<uint32_t> templateArguments_;
+  std::vector<uint32_t> extents_; ///< Of arrays, and constants that `blockDim` is compared with.
+  std::map<Dim3, Fit> fits_;
+  std::vector<Dim3> plausible_;
+};
+
+} // namespace smemlint::search

@@ -1,0 +1,1 @@
+smemlint_stage(symbolic smemlint_program smemlint_z3)

@@ -1,1 +1,0 @@
-smemlint_unit_test(engine smemlint_engine)

@@ -1,1 +1,0 @@
-smemlint_unit_test(kernel smemlint_kernel)

@@ -1,0 +1,1 @@
+smemlint_unit_test(lower smemlint_lower)
