@@ -17,13 +17,13 @@ constexpr const char *kOpNames[] = {
     "FFloor", "FCeil", "FRound", "FSqrt", "FLog", "FLog2", "FExp2", "SIToFP", "UIToFP", "FPToSI",
     "FPToUI", "FPResize", "Opaque", "Fresh", "Special", "InSpace", "Load", "Store", "Copy", "Fill",
     "Atomic", "LoadTile", "StoreTile", "Barrier", "WarpSync", "Shuffle", "Vote", "Match",
-    "WarpReduce", "ActiveMask", "Fence", "ProxyFence", "ClusterArrive", "ClusterWait", "MapShared",
-    "AsyncCopy", "BulkCopy", "AsyncRead", "Commit", "WaitGroup", "AsyncArrive", "MBarrierInit",
-    "MBarrierArrive", "MBarrierExpect", "MBarrierTest", "CollectiveBegin", "KernelReturn",
-    "UnknownCall"};
+    "WarpReduce", "ActiveMask", "Elect", "Fence", "ProxyFence", "ClusterArrive", "ClusterWait",
+    "MapShared", "AsyncCopy", "BulkCopy", "Commit", "WaitGroup", "AsyncRead", "AsyncArrive",
+    "MBarrierInit", "MBarrierInvalidate", "MBarrierArrive", "MBarrierExpect", "MBarrierTest",
+    "CollectiveBegin", "KernelReturn", "UnknownCall"};
 constexpr const char *kFlagNames[] = {
     "float", "pointer", "volatile", "atomic", "acquire", "release", "warp-wide", "no-wait",
-    "unaligned", "parity", "drop", "no-increment", "relaxed", "may-sync"};
+    "unaligned", "parity", "drop", "no-increment", "relaxed", "may-sync", "pair"};
 constexpr const char *kSpaceNames[] = {"shared", "local", "parameter", "global"};
 // clang-format on
 static_assert(std::size(kOpNames) == static_cast<size_t>(Op::UnknownCall) + 1);

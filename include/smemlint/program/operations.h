@@ -51,26 +51,32 @@ enum class Op : uint8_t {
   Match,      ///< (mask, value) -> the mask of the lanes with an equal value.
   WarpReduce, ///< (mask, value) -> value. `detail` is the Op that combines two values.
   ActiveMask, ///< () -> mask
-  Fence,
-  ProxyFence, ///< Orders earlier plain accesses before later bulk copies and `wgmma`.
+  Elect,      ///< (mask) -> the lane that the hardware picks from the mask.
+  Fence,      ///< `detail` is a FenceKind.
+  ProxyFence, ///< Orders earlier plain accesses before later bulk copies and matrix products.
 
   ClusterArrive,
   ClusterWait,
   MapShared, ///< (address, rank) -> the same address in that block of the cluster.
 
   AsyncCopy, ///< (destination, source, bytes), in Queue::Copy. Zero fill writes all the bytes too.
-  /// (destination, source, bytes, mbarrier[, multicastMask]). With an undefined mbarrier it joins
-  /// Queue::Bulk. Tensor copies have undefined bytes.
+  /// (destination, source, size, mbarrier[, multicastMask]). `detail` is a BulkKind, which says
+  /// what the size is. With an undefined mbarrier it joins Queue::Bulk.
   BulkCopy,
-  AsyncRead,   ///< (address, bytes), in Queue::Mma.
-  Commit,      ///< Closes the open group of the Queue in `detail`.
-  WaitGroup,   ///< (groups that may stay pending), for the Queue in `detail`.
-  AsyncArrive, ///< (mbarrier). Arrives once the thread's earlier AsyncCopy operations are done.
+  Commit,    ///< Closes the open group of the Queue in `detail`.
+  WaitGroup, ///< (groups that may stay pending), for the Queue in `detail`.
+  /// (matrix descriptor, rows, bytes along k, bytes of an element if it is transposed or else 0).
+  /// The tensor cores read a matrix, in the Queue in `detail`.
+  AsyncRead,
+  /// (mbarrier[, multicastMask]). Arrives once the thread's earlier operations in the Queue in
+  /// `detail` are done.
+  AsyncArrive,
 
-  MBarrierInit,   ///< (mbarrier, count)
-  MBarrierArrive, ///< (mbarrier, count) -> token
-  MBarrierExpect, ///< (mbarrier, bytes). Negative bytes complete a transaction.
-  MBarrierTest,   ///< (mbarrier, token or parity) -> whether that phase is over.
+  MBarrierInit,       ///< (mbarrier, count)
+  MBarrierInvalidate, ///< (mbarrier)
+  MBarrierArrive,     ///< (mbarrier, count) -> token
+  MBarrierExpect,     ///< (mbarrier, bytes). Negative bytes complete a transaction.
+  MBarrierTest,       ///< (mbarrier, token or parity) -> whether that phase is over.
 
   CollectiveBegin, ///< User code calls a CUB collective; see Site::collective.
   KernelReturn,    ///< An explicit `return` statement in the kernel's own body.
@@ -92,7 +98,16 @@ enum class SpecialRegister : uint8_t {
 enum class Space : uint8_t { Shared, Local, Parameter, Global };
 enum class Reduction : uint8_t { None, All, Any, Count, Ballot };
 enum class ShuffleMode : uint8_t { Index, Up, Down, Butterfly };
-enum class Queue : uint8_t { Copy, Bulk, Mma };
+/// Mma holds a warpgroup's `wgmma`, and TensorCore one thread's `tcgen05` operations.
+enum class Queue : uint8_t { Copy, Bulk, Mma, TensorCore };
+/// MBarrierInit releases only the thread's own initialisations of mbarriers.
+enum class FenceKind : uint8_t { Full, Acquire, Release, MBarrierInit };
+enum class BulkKind : uint8_t {
+  Plain,    ///< The size is in bytes, and must be a multiple of 16.
+  Tensor,   ///< The size is the address of a tensor map, whose box is copied.
+  FourRows, ///< Likewise, but the box is one of the four rows that are gathered or scattered.
+  Small,    ///< The size is in bytes: `st.async`, `red.async`, an answer of cluster launch control.
+};
 enum class AtomicKind : uint8_t {
   // clang-format off
   Exchange, CompareExchange, Add, Sub, And, Or, Xor, UMin, UMax, SMin, SMax,
@@ -114,8 +129,9 @@ enum Flag : uint16_t {
   kParity = 1U << 9U,       ///< MBarrierTest: the operand is a parity, not a token.
   kDrop = 1U << 10U,        ///< MBarrierArrive: later phases expect fewer arrivals.
   kNoIncrement = 1U << 11U, ///< AsyncArrive: `.noinc`, so it counts as one of the arrivals.
-  kRelaxed = 1U << 12U,     ///< ClusterArrive: orders no memory.
+  kRelaxed = 1U << 12U,     ///< ClusterArrive, MBarrierArrive, MBarrierTest: `.relaxed`.
   kMaySync = 1U << 13U,     ///< UnknownCall: may synchronise or reach shared memory by itself.
+  kPair = 1U << 14U,        ///< BulkCopy, AsyncRead: `.cta_group::2`, for two blocks together.
 };
 
 } // namespace smemlint::program
