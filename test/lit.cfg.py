@@ -47,6 +47,6 @@ config.substitutions.append(("%python", sys.executable))
 config.substitutions.append(("%status", str(tests / "cli" / "Inputs" / "status")))
 
 # For `REQUIRES: nvcc` and the like.
-for program in ("nvcc", "ninja", "nvim", "git", "meson", "bear", "actionlint"):
+for program in ("nvcc", "ninja", "nvim", "git", "meson", "bear", "actionlint", "chromedriver"):
     if shutil.which(program, path=config.environment["PATH"]):
         config.available_features.add(program)

@@ -1,11 +1,101 @@
 #include "checks/spelling.h"
 
 #include <algorithm>
+#include <map>
 
 namespace smemlint::checks {
 namespace {
 
+using program::Language;
 using program::Type;
+
+struct Notation {
+  Vocabulary vocabulary;
+  std::string open = "[";
+  std::string separator = ", ";
+  std::string close = "]";
+  std::string member = ".";
+  bool columnMajor = false; ///< The first subscript is the one that varies fastest.
+  uint32_t origin = 0;      ///< The number of the first thread, and the default lower bound.
+};
+
+const Notation &notationOf(const program::Program &program) {
+  static const std::map<Language, Notation> kNotations{
+      {Language::Cuda,
+       {.vocabulary = {"__syncthreads()", "__syncwarp()", "atomicAdd",
+                       "call cudaFuncSetAttribute(kernel, "
+                       "cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)"},
+        .separator = "]["}},
+      {Language::Fortran,
+       {.vocabulary = {"call syncthreads()", "call syncwarp(mask)", "atomicAdd",
+                       "call cudaFuncSetAttribute(kernel, "
+                       "cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)"},
+        .open = "(",
+        .close = ")",
+        .member = "%",
+        .columnMajor = true,
+        .origin = 1}},
+      {Language::Julia,
+       {.vocabulary = {"sync_threads()", "sync_warp()", "CUDA.atomic_add!",
+                       "set the kernel's FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES"},
+        .columnMajor = true,
+        .origin = 1}},
+      {Language::Python,
+       {.vocabulary = {"cuda.syncthreads()", "cuda.syncwarp()", "cuda.atomic.add",
+                       "set the kernel's CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES"}}}};
+  return kNotations.at(program.language);
+}
+
+/// "[3][4]" or "(5, 4)", from the slowest dimension to the fastest.
+std::string bracketed(const Notation &notation, std::vector<std::string> subscripts) {
+  if (notation.columnMajor) {
+    std::ranges::reverse(subscripts);
+  }
+  std::string text;
+  for (size_t index = 0; index < subscripts.size(); ++index) {
+    text += (index == 0 ? notation.open : notation.separator) + subscripts[index];
+  }
+  return subscripts.empty() ? text : text + notation.close;
+}
+
+struct Dimension {
+  int64_t lowerBound = 0;
+  uint64_t extent = 0; ///< 0 if it is not known.
+  int64_t stride = 1;
+  uint32_t element = kNone;
+};
+
+/// The dimensions of an array type, the slowest first; none for another type.
+std::vector<Dimension> dimensionsOf(const program::Program &program, uint32_t index) {
+  std::vector<Dimension> dimensions;
+  while (index != kNone && program.types[index].kind == Type::Kind::Array &&
+         program.types[index].element != kNone) {
+    const Type &array = program.types[index];
+    const auto stride = std::max<int64_t>(program.types[array.element].bytes, 1);
+    dimensions.push_back({array.lowerBound, array.bytes / stride, stride, array.element});
+    index = array.element;
+  }
+  return dimensions;
+}
+
+/// "16", "0:15" or, for an unknown extent, nothing in C++ and "*" in Fortran.
+std::string spellExtent(const program::Program &program, const Dimension &dimension) {
+  const int64_t last = dimension.lowerBound + static_cast<int64_t>(dimension.extent) - 1;
+  const bool usual = dimension.lowerBound == notationOf(program).origin;
+  if (dimension.extent == 0) {
+    return program.language == Language::Fortran ? "*" : "";
+  }
+  return usual ? std::to_string(dimension.extent)
+               : std::to_string(dimension.lowerBound) + ":" + std::to_string(last);
+}
+
+std::string spellThread(const execute::Thread &thread, uint32_t origin) {
+  const auto &[x, y, z] = thread.index;
+  return "thread (" + std::to_string(x + origin) + "," + std::to_string(y + origin) + "," +
+         std::to_string(z + origin) + ")" +
+         (thread.clusterRank == 0 ? ""
+                                  : " of block " + std::to_string(thread.clusterRank + origin));
+}
 
 int64_t floorDivide(int64_t value, int64_t divisor) {
   return value / divisor - (value % divisor < 0 ? 1 : 0);
@@ -38,19 +128,22 @@ std::string pathTo(const program::Program &program, uint32_t index, int64_t offs
   if (index == kNone) {
     return {};
   }
-  const Type &type = program.types[index];
-  if (type.kind == Type::Kind::Array && type.element != kNone) {
-    const auto stride = std::max<int64_t>(program.types[type.element].bytes, 1);
-    const int64_t subscript = floorDivide(offset, stride);
-    return "[" + std::to_string(subscript) + "]" +
-           pathTo(program, type.element, offset - subscript * stride, bytes, enterRecords);
+  const Notation &notation = notationOf(program);
+  std::vector<std::string> subscripts;
+  for (const Dimension &dimension : dimensionsOf(program, index)) {
+    const int64_t subscript = floorDivide(offset, dimension.stride);
+    subscripts.push_back(std::to_string(subscript + dimension.lowerBound));
+    offset -= subscript * dimension.stride;
+    index = dimension.element;
   }
+  const std::string path = bracketed(notation, std::move(subscripts));
+  const Type &type = program.types[index];
   const bool partOfRecord = type.kind == Type::Kind::Record && enterRecords && bytes < type.bytes;
   const Type::Member *member = partOfRecord ? memberAt(program, type, offset, bytes) : nullptr;
   if (member == nullptr) {
-    return {};
+    return path;
   }
-  return (member->name.empty() ? "" : "." + member->name) +
+  return path + (member->name.empty() ? "" : notation.member + member->name) +
          pathTo(program, member->type, offset - static_cast<int64_t>(member->offset), bytes, true);
 }
 
@@ -88,10 +181,22 @@ std::string counted(uint64_t count, const std::string &noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
-std::string spell(const execute::Thread &thread) {
-  const auto &[x, y, z] = thread.index;
-  return "thread (" + std::to_string(x) + "," + std::to_string(y) + "," + std::to_string(z) + ")" +
-         (thread.clusterRank == 0 ? "" : " of block " + std::to_string(thread.clusterRank));
+const Vocabulary &vocabularyOf(const Kernel &kernel) {
+  return notationOf(kernel.program).vocabulary;
+}
+
+std::string spell(const Kernel &kernel, const execute::Thread &thread) {
+  return spellThread(thread, notationOf(kernel.program).origin);
+}
+
+std::string spell(const execute::Thread &thread) { return spellThread(thread, 0); }
+
+int64_t sourceSubscript(const Kernel &kernel, uint32_t object, int64_t index, uint64_t extent) {
+  const std::vector<Dimension> dimensions =
+      dimensionsOf(kernel.program, kernel.object(object).type);
+  const auto found = std::ranges::find(dimensions, extent, &Dimension::extent);
+  return index +
+         (found == dimensions.end() ? notationOf(kernel.program).origin : found->lowerBound);
 }
 
 std::string spellBlock(const Dim3 &block) {
@@ -107,16 +212,13 @@ std::string spellCell(const Kernel &kernel, const execute::Access &access) {
 }
 
 std::string spellDeclaration(const Kernel &kernel, uint32_t object) {
-  const std::vector<Type> &types = kernel.program.types;
-  std::string text = kernel.elementOf(object).name;
-  text += (text.empty() ? "" : " ") + kernel.object(object).name;
-  for (uint32_t type = kernel.object(object).type;
-       type != kNone && types[type].kind == Type::Kind::Array; type = types[type].element) {
-    const uint64_t stride = types[type].element == kNone ? 0 : types[types[type].element].bytes;
-    const uint64_t extent = stride == 0 ? 0 : types[type].bytes / stride;
-    text += "[" + (extent == 0 ? "" : std::to_string(extent)) + "]";
+  std::vector<std::string> extents;
+  for (const Dimension &dimension : dimensionsOf(kernel.program, kernel.object(object).type)) {
+    extents.push_back(spellExtent(kernel.program, dimension));
   }
-  return text;
+  const std::string element = kernel.elementOf(object).name;
+  return element + (element.empty() ? "" : " ") + kernel.object(object).name +
+         bracketed(notationOf(kernel.program), std::move(extents));
 }
 
 std::string verbOf(const execute::Access &access) {
@@ -134,7 +236,7 @@ std::string verbOf(const execute::Access &access) {
 }
 
 std::string spellAccess(const Kernel &kernel, const execute::Access &access) {
-  return spell(access.thread) + " " + verbOf(access) + " " + spellCell(kernel, access);
+  return spell(kernel, access.thread) + " " + verbOf(access) + " " + spellCell(kernel, access);
 }
 
 std::string spellDynamicSize(const symbolic::Scenario &scenario) {
