@@ -12,7 +12,7 @@ export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 declare -A debian_packages=(
   [build]="clang-22 lld-22 llvm-22-dev libclang-22-dev libclang-cpp22-dev libz3-dev
            nlohmann-json3-dev libgtest-dev llvm-22-tools python3 cmake ninja-build ccache"
-  [test]="git neovim meson bear dpkg-dev file"
+  [test]="git neovim meson bear dpkg-dev file patchelf chromium chromium-driver"
   [sanitize]="libclang-rt-22-dev"
   [lint]="clang-format-22 clang-tidy-22 shellcheck flake8 mypy"
   [bench]="clang-tidy-22 time"

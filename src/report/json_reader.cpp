@@ -1,4 +1,5 @@
 #include "report/names.h"
+#include "report/witness_json.h"
 #include "smemlint/report/formats.h"
 
 #include <llvm/ADT/SmallString.h>
@@ -103,18 +104,6 @@ private:
   bool read(const Value &value, RelatedPlace::Role &out, Path path) const {
     return readName(value, out, kRoleNames, path);
   }
-  bool read(const Value &value, Witness::Scalar::Kind &out, Path path) const {
-    return readName(value, out, kScalarKindNames, path);
-  }
-
-  bool read(const Value &value, Dim3 &out, Path path) const {
-    std::vector<unsigned> numbers;
-    if (!read(value, numbers, path) || numbers.size() != 3) {
-      return fail(path, "expected three numbers");
-    }
-    out = {numbers[0], numbers[1], numbers[2]};
-    return true;
-  }
 
   bool read(const Value &value, SourceLocation &out, Path path) const {
     const bool valid = need(value, "file", out.file, path) && need(value, "line", out.line, path) &&
@@ -128,24 +117,8 @@ private:
            may(value, "role", out.role, path);
   }
 
-  bool read(const Value &value, Witness::Scalar &out, Path path) const {
-    return need(value, "name", out.name, path) && need(value, "parameter", out.parameter, path) &&
-           need(value, "offset", out.offset, path) && need(value, "bytes", out.bytes, path) &&
-           need(value, "kind", out.kind, path) && may(value, "bits", out.bits, path) &&
-           may(value, "pointeeBytes", out.pointeeBytes, path) &&
-           may(value, "pointsToFloats", out.pointsToFloats, path);
-  }
-
   bool read(const Value &value, Witness &out, Path path) const {
-    const bool valid =
-        need(value, "block", out.block, path) && may(value, "grid", out.grid, path) &&
-        may(value, "cluster", out.cluster, path) &&
-        may(value, "blockIndex", out.blockIndex, path) &&
-        may(value, "dynamicBytes", out.dynamicBytes, path) &&
-        may(value, "optIn", out.optIn, path) && may(value, "mayNotEnd", out.mayNotEnd, path) &&
-        may(value, "threads", out.threads, path) &&
-        may(value, "byteOffset", out.byteOffset, path) &&
-        may(value, "arguments", out.arguments, path) && may(value, "unit", out.unit, path);
+    const bool valid = readWitness(value, out, path) && may(value, "places", out.places, path);
     resolve(out.unit);
     return valid;
   }

@@ -5,33 +5,6 @@
 namespace smemlint::report {
 namespace {
 
-void writeTriple(JsonStream &json, const Dim3 &triple) {
-  json.rawValue([&](llvm::raw_ostream &out) {
-    out << '[' << triple.x << ", " << triple.y << ", " << triple.z << ']';
-  });
-}
-
-void writeTriple(JsonStream &json, llvm::StringRef key, const Dim3 &triple) {
-  json.attributeBegin(key);
-  writeTriple(json, triple);
-  json.attributeEnd();
-}
-
-void writeScalar(JsonStream &json, const Witness::Scalar &scalar) {
-  json.text("name", scalar.name);
-  json.attribute("parameter", scalar.parameter);
-  json.attribute("offset", scalar.offset);
-  json.attribute("bytes", scalar.bytes);
-  json.text("kind", spell(scalar.kind, kScalarKindNames));
-  if (scalar.bits) {
-    json.attribute("bits", *scalar.bits);
-  }
-  if (scalar.kind == Witness::Scalar::Kind::Pointer) {
-    json.attribute("pointeeBytes", scalar.pointeeBytes);
-    json.attribute("pointsToFloats", scalar.pointsToFloats);
-  }
-}
-
 class ReportWriter {
 public:
   ReportWriter(llvm::raw_ostream &out, const std::string &root) : json_(out), root_(root) {}
@@ -134,29 +107,6 @@ private:
 };
 
 } // namespace
-
-void writeWitness(JsonStream &json, const Witness &witness, const std::string &root) {
-  json.attributeObject("witness", [&] {
-    writeTriple(json, "grid", witness.grid);
-    writeTriple(json, "block", witness.block);
-    writeTriple(json, "cluster", witness.cluster);
-    writeTriple(json, "blockIndex", witness.blockIndex);
-    json.attribute("dynamicBytes", witness.dynamicBytes);
-    json.attribute("optIn", witness.optIn);
-    json.attribute("mayNotEnd", witness.mayNotEnd);
-    json.attributeArray("threads", [&] {
-      for (const Dim3 &thread : witness.threads) {
-        writeTriple(json, thread);
-      }
-    });
-    if (witness.byteOffset) {
-      json.attribute("byteOffset", *witness.byteOffset);
-    }
-    json.objects("arguments", witness.arguments,
-                 [&](const Witness::Scalar &scalar) { writeScalar(json, scalar); });
-    json.text("unit", displayPath(witness.unit, root));
-  });
-}
 
 std::string toJson(const Report &report, const FormatOptions &options) {
   std::string text;

@@ -14,7 +14,6 @@ inline constexpr std::array<std::string_view, 4> kStatusNames{"checked", "partia
 inline constexpr std::array<std::string_view, 3> kLaunchNames{"seen", "stated", "inferred"};
 inline constexpr std::array<std::string_view, 5> kRoleNames{"access", "caller", "launch", "note",
                                                             "help"};
-inline constexpr std::array<std::string_view, 3> kScalarKindNames{"integer", "float", "pointer"};
 
 inline constexpr int kJsonVersion = 1;
 
