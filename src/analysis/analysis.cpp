@@ -1,8 +1,10 @@
 #include "smemlint/analysis/analysis.h"
 
 #include "analysis/codec.h"
+#include "analysis/other_targets.h"
 #include "analysis/result_cache.h"
 #include "analysis/workers.h"
+#include "smemlint/frontend/inputs.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Demangle/Demangle.h>
@@ -54,7 +56,7 @@ public:
 
   Analysis finish() {
     if (!analyseAll(deviceUnits()) || !analyseAll(hostUnitsThatMayCallWrappers()) ||
-        !analyseAll(linkWrapperCalls())) {
+        !analyseAll(linkWrapperCalls()) || !linkDeviceCalls() || !checkOtherTargets()) {
       return {.cancelled = true};
     }
     cache_.prune();
@@ -109,6 +111,61 @@ private:
       }
     }
     return chosen;
+  }
+
+  /// Of several files that define a device function, the nearest is taken to be linked. Null if
+  /// that is not one file.
+  static const Unit *chooseLibrary(const Unit &caller, const std::vector<const Unit *> &definers) {
+    std::map<size_t, std::map<std::string, const Unit *>> byNearness;
+    for (const Unit *definer : definers) {
+      const Unit *&version =
+          byNearness[frontend::sharedDepth(definer->file(), caller.file())][definer->file()];
+      if (version == nullptr ||
+          definer->job.request.command.architecture == caller.job.request.command.architecture) {
+        version = definer;
+      }
+    }
+    return byNearness.empty() || byNearness.rbegin()->second.size() != 1
+               ? nullptr
+               : byNearness.rbegin()->second.begin()->second;
+  }
+
+  /// Gives units the files that define the device functions that they call, and analyses them
+  /// again. A library may call into further files, which takes another round.
+  bool linkDeviceCalls() {
+    std::map<std::string, std::vector<const Unit *>> definers;
+    for (const Unit *unit : deviceUnits()) {
+      for (const std::string &symbol : unit->result.deviceFunctions) {
+        definers[symbol].push_back(unit);
+      }
+    }
+    std::vector<Unit *> chosen;
+    for (Unit *unit : deviceUnits()) {
+      std::vector<frontend::CompileCommand> &libraries = unit->job.libraries;
+      const size_t before = libraries.size();
+      for (const std::string &symbol : unit->result.undefinedFunctions) {
+        const Unit *library = chooseLibrary(*unit, definers[symbol]);
+        if (library != nullptr && library->file() != unit->file() &&
+            llvm::none_of(libraries,
+                          [&](const auto &one) { return one.file == library->file(); })) {
+          libraries.push_back(library->job.request.command);
+        }
+      }
+      if (libraries.size() > before) {
+        chosen.push_back(unit);
+      }
+    }
+    return chosen.empty() || (analyseAll(chosen) && linkDeviceCalls());
+  }
+
+  bool checkOtherTargets() {
+    for (const Unit *unit : deviceUnits()) {
+      for (Job &job : capacityJobs(unit->job, unit->result.largeKernels)) {
+        otherTargets_.push_back({std::move(job)});
+      }
+    }
+    const auto pointers = llvm::make_pointer_range(otherTargets_);
+    return analyseAll({pointers.begin(), pointers.end()});
   }
 
   /// Takes what the cache has. Returns the other units, the largest first so that none ends late.
@@ -187,11 +244,15 @@ private:
         reports.push_back(std::move(result.report));
         analysis.launches += result.launches;
       }
+      llvm::append_range(result.notices, entryNotices(unit));
       for (const std::string &notice : result.notices) {
         if (notices.insert(notice).second) {
           analysis.notices.push_back(notice);
         }
       }
+    }
+    for (Unit &unit : otherTargets_) {
+      reports.push_back(capacityFindings(std::move(unit.result.report)));
     }
     analysis.report = mergeReports(std::move(reports));
     analysis.report.files = files.size();
@@ -209,9 +270,21 @@ private:
     return notices;
   }
 
+  /// What is wrong with a unit's entry in the database, unless that is among its errors.
+  static std::vector<std::string> entryNotices(const Unit &unit) {
+    std::vector<std::string> notices;
+    for (const InputError &problem : unit.job.request.command.problems) {
+      if (!problem.fatal) {
+        notices.push_back(problem.location.file + ": " + problem.message);
+      }
+    }
+    return notices;
+  }
+
   const RunOptions &options_;
   ResultCache cache_;
   std::vector<Unit> units_;
+  std::vector<Unit> otherTargets_;
   size_t done_ = 0;
   size_t total_ = 0;
 };

@@ -1,7 +1,15 @@
+#include "analysis/attribution.h"
+#include "analysis/device_linking.h"
+#include "analysis/front_ends.h"
 #include "analysis/kernel_analysis.h"
 #include "analysis/stopwatch.h"
+#include "smemlint/checks/checks.h"
+#include "smemlint/lower/lower.h"
+#include "smemlint/program/targets.h"
+#include "smemlint/support/names.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/IR/LLVMContext.h>
 #include <llvm/Support/FileSystem.h>
 
 #include <utility>
@@ -24,7 +32,11 @@ std::vector<Finding> wantedFindings(const Job &job, std::vector<Finding> finding
   return findings;
 }
 
-frontend::ParsedUnit parseUnit(const Job &job) {
+frontend::ParsedUnit parseUnit(const Job &job, llvm::LLVMContext &context) {
+  const std::vector<InputError> &problems = job.request.command.problems;
+  if (llvm::any_of(problems, std::mem_fn(&InputError::fatal))) {
+    return {.errors = problems};
+  }
   const std::string &file = job.request.command.file;
   uint64_t bytes = 0;
   if (!llvm::sys::fs::file_size(file, bytes) && bytes > kMaxFileMiB << 20U) {
@@ -37,8 +49,10 @@ frontend::ParsedUnit parseUnit(const Job &job) {
   if (!job.kernelGlobs.empty()) {
     request.wantsKernel = [&](const std::string &name) { return wantsKernel(job, name); };
   }
+  request.inspect = checks::checkAst;
   Stopwatch stopwatch;
-  frontend::ParsedUnit unit = frontend::parse(request);
+  frontend::ParsedUnit unit = runFrontEnd(request, context);
+  linkLibraries(job, unit);
   stopwatch.lap("parse", file);
   std::erase_if(unit.kernels, [&](const frontend::ParsedKernel &parsed) {
     return !wantsKernel(job, parsed.report.name);
@@ -46,38 +60,90 @@ frontend::ParsedUnit parseUnit(const Job &job) {
   return unit;
 }
 
-} // namespace
-
-void analyseUnit(const Job &job, const std::function<void(const UnitResult &)> &emit) {
-  frontend::ParsedUnit unit = parseUnit(job);
-  std::map<SourceLocation, unsigned> instances;
-  for (const frontend::ParsedKernel &parsed : unit.kernels) {
-    ++instances[parsed.report.location];
-  }
-  UnitResult first{.report = {.findings = wantedFindings(job, std::move(unit.findings)),
+/// What is known of a unit before any of its kernels is analysed.
+UnitResult firstPiece(const Job &job, frontend::ParsedUnit &unit) {
+  UnitResult piece{.report = {.findings = wantedFindings(job, std::move(unit.findings)),
                               .errors = std::move(unit.errors)},
                    .notices = std::move(unit.notices),
                    .dependencies = std::move(unit.dependencies),
                    .neighbours = std::move(unit.neighbours),
                    .absentFiles = std::move(unit.absentFiles),
                    .externalCalls = std::move(unit.externalCalls),
-                   .openWrappers = std::move(unit.openWrappers)};
+                   .openWrappers = std::move(unit.openWrappers),
+                   .deviceFunctions = std::move(unit.deviceFunctions),
+                   .undefinedFunctions = undefinedFunctions(unit)};
   for (const frontend::ParsedKernel &parsed : unit.kernels) {
-    (parsed.program ? first.pending : first.report.kernels).push_back(parsed.report);
+    (parsed.symbol.empty() ? piece.report.kernels : piece.pending).push_back(parsed.report);
   }
-  emit(first);
+  return piece;
+}
+
+/// Gives a program what the front end knows better than the IR.
+void complete(program::Program &program, const frontend::ParsedKernel &parsed) {
+  program.name = parsed.report.name;
+  program.location = parsed.report.location;
+  program.sites.front().frames = {{program.location, program.name}};
+  program.clusterDims = parsed.clusterDims ? parsed.clusterDims : program.clusterDims;
+  program.templateArguments = parsed.templateArguments;
+  llvm::append_range(program.limits, parsed.limits);
+}
+
+bool exceedsDefaultCapacity(const program::Program &program,
+                            const std::vector<symbolic::Launch> &launches) {
+  return program::staticUse(program).bytes > program::kDefaultSharedBytes ||
+         llvm::any_of(launches, [](const symbolic::Launch &launch) {
+           return launch.optInBytes != symbolic::kNoExpr;
+         });
+}
+
+UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed,
+                         lower::Lowering &lowering, KernelAnalysis &analysis) {
+  Stopwatch stopwatch;
+  lower::LoweredKernel lowered = lowering.lower(parsed.symbol);
+  stopwatch.lap("lower", parsed.report.name);
+  if (!lowered.program) {
+    KernelReport report = parsed.report;
+    report.status = KernelStatus::Skipped;
+    report.reason = std::move(lowered.failure);
+    return {.report = {.kernels = {std::move(report)}}};
+  }
+  program::Program &program = *lowered.program;
+  complete(program, parsed);
+  attributeToUser(program, job.request);
+  UnitResult piece = analysis.analyse(program, parsed.launches, parsed.report);
+  if (exceedsDefaultCapacity(program, parsed.launches)) {
+    piece.largeKernels.emplace(withoutTemplateArguments(program.name));
+  }
+  return piece;
+}
+
+} // namespace
+
+void analyseUnit(Job job, const std::function<void(const UnitResult &)> &emit) {
+  llvm::LLVMContext context;
+  frontend::ParsedUnit unit = parseUnit(job, context);
+  emit(firstPiece(job, unit));
+  std::erase_if(unit.kernels, [](const auto &parsed) { return parsed.symbol.empty(); });
+  if (unit.kernels.empty()) {
+    return;
+  }
+  if (!unit.architecture.empty()) {
+    job.request.command.architecture = unit.architecture;
+  }
+  std::map<SourceLocation, unsigned> instances;
+  for (const frontend::ParsedKernel &parsed : unit.kernels) {
+    ++instances[parsed.report.location];
+  }
   const std::string &file = unit.includer.empty() ? job.request.command.file : unit.includer;
+  lower::Lowering lowering(*unit.module, unit.facts);
   std::optional<KernelAnalysis> analysis;
   SourceLocation pattern;
-  for (frontend::ParsedKernel &parsed : unit.kernels) {
+  for (const frontend::ParsedKernel &parsed : unit.kernels) {
     // The instances of a template are adjacent.
     if (std::exchange(pattern, parsed.report.location) != parsed.report.location || !analysis) {
       analysis.emplace(job, file, instances[pattern]);
     }
-    if (parsed.program) {
-      emit(analysis->analyse(*parsed.program, parsed.launches, parsed.report));
-      parsed.program.reset();
-    }
+    emit(analyseKernel(job, parsed, lowering, *analysis));
   }
 }
 
@@ -92,6 +158,7 @@ UnitResult assemble(const Job &job, std::vector<UnitResult> pieces, const std::s
     llvm::append_range(result.report.findings, piece.report.findings);
     llvm::append_range(result.report.kernels, piece.report.kernels);
     result.launches += piece.launches;
+    result.largeKernels.insert(piece.largeKernels.begin(), piece.largeKernels.end());
   }
   const size_t analysed = pieces.size() - 1;
   if (analysed < result.pending.size()) {

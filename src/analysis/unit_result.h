@@ -15,14 +15,18 @@ struct UnitResult {
   std::vector<std::string> absentFiles;
   std::vector<host::ExternalCall> externalCalls;
   std::vector<std::string> openWrappers;
+  std::vector<std::string> deviceFunctions; ///< The symbols that it defines for other files.
+  std::vector<std::string> undefinedFunctions;
+  /// The kernels that go beyond the default capacity, without their template arguments.
+  std::set<std::string> largeKernels;
 
   SMEMLINT_FIELDS(report, pending, notices, launches, dependencies, neighbours, absentFiles,
-                  externalCalls, openWrappers)
+                  externalCalls, openWrappers, deviceFunctions, undefinedFunctions, largeKernels)
 };
 
 /// Analyses one unit in this process. The first piece is the parse's and each other piece is one
 /// pending kernel's, so that a crash does not cost what was done before it.
-void analyseUnit(const Job &job, const std::function<void(const UnitResult &)> &emit);
+void analyseUnit(Job job, const std::function<void(const UnitResult &)> &emit);
 
 /// Joins the pieces of a job. `failure` says how its worker died, if it did.
 UnitResult assemble(const Job &job, std::vector<UnitResult> pieces, const std::string &failure);

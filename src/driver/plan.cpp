@@ -13,6 +13,10 @@ namespace {
 
 bool isHostOnly(const Job &job) { return job.request.command.hostOnly; }
 
+bool needsToolkit(const frontend::CompileCommand &command) {
+  return command.kind == frontend::InputKind::Cuda && !command.hostOnly;
+}
+
 /// Puts the configuration's flags after the build's, but before the command line's.
 llvm::Error addConfiguredFlags(frontend::CompileCommand &command, const Options &options,
                                const workflow::Config &config) {
@@ -33,6 +37,7 @@ llvm::Error addConfiguredFlags(frontend::CompileCommand &command, const Options 
   if (!configured.architecture.empty() && given.architecture.empty() &&
       options.inputs.architectures.empty()) {
     command.architecture = configured.architecture;
+    command.targets = configured.targets;
   }
   return llvm::Error::success();
 }
@@ -41,12 +46,14 @@ llvm::Expected<Job> makeJob(frontend::CompileCommand command, const Options &opt
                             const workflow::Config &config) {
   Job job{.request = {.command = std::move(command),
                       .cacheDirectory = defaultCacheDirectory(),
-                      .instantiations = options.instantiations},
+                      .instantiations = options.instantiations,
+                      .excluded = config.excluded},
           .kernelGlobs = options.kernelGlobs,
           .describeLaunches = options.showLaunches,
           .deep = options.effort == "deep"};
   for (const workflow::KernelConfig &kernel : config.kernels) {
-    job.overrides.push_back({kernel.name, {kernel.block, kernel.dynamicBytes, kernel.arguments}});
+    job.overrides.push_back(
+        {kernel.name, {kernel.block, kernel.dynamicBytes, kernel.arguments, kernel.boxBytes}});
     for (const std::string &arguments : kernel.templateArguments) {
       job.request.instantiations.push_back(kernel.name + "<" + arguments + ">");
     }
@@ -120,7 +127,10 @@ llvm::Expected<std::vector<Job>> planJobs(const Options &options, workflow::Conf
   }
   std::string cudaPath;
   if (llvm::Error error = frontend::findToolkit(options.cudaPath).moveInto(cudaPath)) {
-    return error;
+    if (llvm::any_of(commands, needsToolkit)) {
+      return error;
+    }
+    llvm::consumeError(std::move(error));
   }
   std::vector<Job> jobs;
   for (frontend::CompileCommand &command : commands) {
@@ -128,7 +138,7 @@ llvm::Expected<std::vector<Job>> planJobs(const Options &options, workflow::Conf
     if (llvm::Error error = configs.find(command.file).moveInto(config)) {
       return error;
     }
-    if (config->excludes(command.file)) {
+    if (config->excluded.contains(command.file)) {
       continue;
     }
     if (llvm::Error error =

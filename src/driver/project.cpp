@@ -101,7 +101,7 @@ llvm::Expected<std::set<std::string>> Project::ownFiles() {
       if (!config) {
         return config.takeError();
       }
-      if (!(*config)->excludes(file)) {
+      if (!(*config)->excluded.contains(file)) {
         files.insert(file);
       }
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frontend/flags.h"
 #include "smemlint/frontend/parse.h"
 
 #include <llvm/Support/Error.h>
@@ -12,19 +13,29 @@ namespace smemlint::frontend {
 
 /// One entry of a compile_commands.json.
 struct DatabaseEntry {
-  std::string file; ///< Absolute.
+  std::string file; ///< Absolute. The database itself, if the entry names none.
   std::string directory;
-  std::vector<std::string> arguments; ///< The compiler first.
+  std::vector<std::string> arguments;   ///< The compiler first.
+  std::vector<std::string> assignments; ///< To environment variables, before the compiler.
+  std::string problem;                  ///< Why it cannot be used.
 
   /// Whether it is compiled as CUDA, as far as that shows without reading response files.
   [[nodiscard]] bool isCuda() const;
-  [[nodiscard]] llvm::Expected<CompileCommand> toCommand() const;
+  /// What is wrong with the entry becomes the command's problems.
+  [[nodiscard]] CompileCommand toCommand() const;
+
+private:
+  [[nodiscard]] llvm::StringRef compiler() const;
+  [[nodiscard]] llvm::Expected<Flags> readFlags() const;
 };
+
+/// Adds flags to a command. Architectures among them replace the command's.
+void applyFlags(CompileCommand &command, const Flags &flags);
 
 /// The nearest compile_commands.json in `folder`, its parents, or a `build` folder of theirs.
 std::optional<std::string> findDatabase(const std::string &folder);
 
-/// The entries for C, C++ and CUDA files. `path` is the database, or its folder.
+/// The entries for C, C++, CUDA and Fortran files. `path` is the database, or its folder.
 llvm::Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path);
 
 } // namespace smemlint::frontend

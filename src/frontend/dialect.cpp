@@ -19,9 +19,6 @@ namespace {
 namespace tok = clang::tok;
 using llvm::dyn_cast;
 
-constexpr llvm::StringLiteral kCcclFolders[] = {"/cub/", "/cuda/__", "/cuda/std/", "/nv/",
-                                                "/thrust/"};
-
 bool isDefaultConstructed(const clang::VarDecl &variable) {
   const auto *call = dyn_cast<clang::CXXConstructExpr>(variable.getInit()->IgnoreImplicit());
   return call != nullptr && call->getParenOrBraceRange().isInvalid() &&
@@ -40,22 +37,33 @@ void keepUnconstructed(clang::VarDecl &variable, clang::Sema &sema) {
   }
 }
 
-class Consumer : public clang::ASTConsumer {
-public:
-  Consumer(clang::CompilerInstance &compiler, const ErrorLog &log)
-      : compiler_(compiler), sources_(compiler.getSourceManager()), log_(log) {}
+} // namespace
 
-  /// Clang asks only about functions that no constant or deduced type can depend on.
+class Dialect::Consumer : public clang::ASTConsumer {
+public:
+  Consumer(Dialect &dialect, clang::CompilerInstance &compiler)
+      : dialect_(dialect), compiler_(compiler), sources_(compiler.getSourceManager()),
+        log_(dialect.log_) {}
+
+  /// Clang asks only about functions that no constant or deduced type can depend on. A library's
+  /// templates are kept, since they may make and launch a kernel around the user's code.
   bool shouldSkipFunctionBody(clang::Decl *declaration) override {
     const clang::FunctionDecl *function = declaration->getAsFunction();
     return function != nullptr && !function->hasAttr<clang::CUDADeviceAttr>() &&
-           sources_.isInSystemHeader(function->getLocation());
+           sources_.isInSystemHeader(function->getLocation()) &&
+           (!function->isTemplated() || !compiler_.getLangOpts().CUDA || isPlatforms(*function));
   }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl *declaration : group) {
-      if (!declaration->isFromASTFile() && !sources_.isInSystemHeader(declaration->getLocation())) {
-        mend(*declaration);
+      if (!sources_.isInSystemHeader(declaration->getLocation())) {
+        if (!declaration->isFromASTFile()) {
+          mend(*declaration);
+        }
+      } else if (const auto *function = dyn_cast<clang::FunctionDecl>(declaration);
+                 function != nullptr && function->hasAttr<clang::CUDAGlobalAttr>() &&
+                 function->isTemplateInstantiation() && function->hasBody()) {
+        dialect_.libraryKernels.insert(function);
       }
     }
     return true;
@@ -65,6 +73,11 @@ public:
   void HandleInterestingDecl(clang::DeclGroupRef) override {}
 
 private:
+  [[nodiscard]] bool isPlatforms(const clang::Decl &declaration) const {
+    return dialect_.identity_.isPlatformFile(
+        sources_.getFilename(sources_.getExpansionLoc(declaration.getLocation())));
+  }
+
   void mend(clang::Decl &declaration) {
     if (auto *function = dyn_cast<clang::FunctionDecl>(&declaration);
         function != nullptr && !log_.errors.empty()) {
@@ -85,64 +98,29 @@ private:
     }
   }
 
+  Dialect &dialect_;
   clang::CompilerInstance &compiler_;
   const clang::SourceManager &sources_;
   const ErrorLog &log_;
 };
 
-} // namespace
-
 class Dialect::Callbacks : public clang::PPCallbacks {
 public:
   Callbacks(Dialect &dialect, clang::Preprocessor &preprocessor)
-      : dialect_(dialect), preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()),
-        global_(preprocessor.getIdentifierInfo("__global__")),
-        nvcc_(preprocessor.getIdentifierInfo("__NVCC__")) {}
+      : dialect_(dialect), sources_(preprocessor.getSourceManager()),
+        global_(preprocessor.getIdentifierInfo("__global__")) {}
 
   void MacroExpands(const clang::Token &name, const clang::MacroDefinition &, clang::SourceRange,
                     const clang::MacroArgs *) override {
     if (name.getIdentifierInfo() == global_ && !sources_.isInSystemHeader(name.getLocation())) {
-      dialect_.head_.emplace();
-      dialect_.headDepth_ = 0;
-    }
-  }
-
-  /// The user's code is told that nvcc compiles it. NVIDIA's headers must know that it is Clang.
-  void FileChanged(clang::SourceLocation location, FileChangeReason,
-                   clang::SrcMgr::CharacteristicKind kind, clang::FileID) override {
-    const llvm::StringRef path = sources_.getFilename(location);
-    const bool isUsers =
-        !clang::SrcMgr::isSystem(kind) && !path.empty() &&
-        (sources_.isWrittenInMainFile(location) ||
-         llvm::none_of(kCcclFolders, [&](auto name) { return path.contains(name); }));
-    if (isUsers == preprocessor_.isMacroDefined(nvcc_)) {
-      return;
-    }
-    if (isUsers) {
-      defineNvcc(location);
-    } else {
-      preprocessor_.appendMacroDirective(nvcc_, new (preprocessor_.getPreprocessorAllocator())
-                                                    clang::UndefMacroDirective(location));
+      dialect_.head_.begin();
     }
   }
 
 private:
-  void defineNvcc(clang::SourceLocation location) {
-    clang::Token one;
-    one.startToken();
-    one.setKind(tok::numeric_constant);
-    preprocessor_.CreateString("1", one);
-    clang::MacroInfo *macro = preprocessor_.AllocateMacroInfo(location);
-    macro->setTokens(one, preprocessor_.getPreprocessorAllocator());
-    macro->setDefinitionEndLoc(location);
-    preprocessor_.appendDefMacroDirective(nvcc_, macro);
-  }
-
   Dialect &dialect_;
-  clang::Preprocessor &preprocessor_;
   const clang::SourceManager &sources_;
   const clang::IdentifierInfo *global_;
-  clang::IdentifierInfo *nvcc_;
 };
 
 std::unique_ptr<clang::ASTConsumer> Dialect::attach(clang::CompilerInstance &compiler) {
@@ -153,10 +131,11 @@ std::unique_ptr<clang::ASTConsumer> Dialect::attach(clang::CompilerInstance &com
     compiler.getLangOpts().GPURelocatableDeviceCode = true;
     clang::Preprocessor &preprocessor = compiler.getPreprocessor();
     preprocessor.addPPCallbacks(std::make_unique<Callbacks>(*this, preprocessor));
+    showCompilerMacros(preprocessor, identity_);
     preprocessor.setTokenWatcher(
         [this](const clang::Token &token) { onToken(const_cast<clang::Token &>(token)); });
   }
-  return std::make_unique<Consumer>(compiler, log_);
+  return std::make_unique<Consumer>(*this, compiler);
 }
 
 void Dialect::finish() {
@@ -172,8 +151,8 @@ void Dialect::onToken(clang::Token &token) {
     includes->onToken(token);
   }
   asm_.mend(token, compiler_->getPreprocessor());
-  if (head_) {
-    followKernelHead(token);
+  if (std::optional<WrittenKernel> kernel = head_.follow(token)) {
+    writtenKernels.push_back(std::move(*kernel));
   }
   if (!log_.errors.empty() && log_.errors.back().id == clang::diag::err_shared_var_init) {
     forgiveSharedConstructor();
@@ -204,21 +183,6 @@ bool Dialect::lacksTemplateKeyword(const clang::Token &token) const {
   const auto [file, offset] = sources.getDecomposedSpellingLoc(token.getLocation());
   const llvm::StringRef rest = sources.getBufferData(file).substr(offset + token.getLength());
   return kArguments.match(rest.split('\n').first);
-}
-
-void Dialect::followKernelHead(const clang::Token &token) {
-  headDepth_ += static_cast<int>(token.is(tok::l_paren)) - static_cast<int>(token.is(tok::r_paren));
-  if (token.is(tok::identifier) && headDepth_ <= 0) {
-    head_->name = token.getIdentifierInfo()->getName().str();
-    head_->nameLocation = token.getLocation();
-  } else if (token.isOneOf(tok::l_brace, tok::semi)) {
-    // Parentheses that never close are an error too, but braces in an attribute are not a body.
-    if (token.is(tok::l_brace) && head_->nameLocation.isValid()) {
-      head_->body = token.getLocation();
-      writtenKernels.push_back(std::move(*head_));
-    }
-    head_.reset();
-  }
 }
 
 /// Takes back the errors for the `__shared__` variables with constructors just declared.

@@ -1,10 +1,13 @@
 #pragma once
 
 #include "frontend/asm_dialect.h"
+#include "frontend/compiler_macros.h"
 #include "frontend/error_log.h"
 #include "frontend/include_log.h"
+#include "frontend/kernel_head.h"
 
 #include <clang/Basic/TokenKinds.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <array>
 #include <memory>
@@ -12,6 +15,7 @@
 namespace clang {
 class ASTConsumer;
 class CompilerInstance;
+class FunctionDecl;
 } // namespace clang
 
 namespace smemlint::frontend {
@@ -19,14 +23,7 @@ namespace smemlint::frontend {
 /// Makes a parse accept what nvcc accepts, and leave out the library code that no kernel needs.
 class Dialect {
 public:
-  /// A kernel's definition as the tokens show it, whether or not the parser makes sense of it.
-  struct WrittenKernel {
-    std::string name;
-    clang::SourceLocation nameLocation;
-    clang::SourceLocation body;
-  };
-
-  explicit Dialect(ErrorLog &log) : log_(log) {}
+  Dialect(ErrorLog &log, CompilerIdentity identity) : log_(log), identity_(std::move(identity)) {}
 
   /// Call it before the parse, and have the parse feed the result.
   std::unique_ptr<clang::ASTConsumer> attach(clang::CompilerInstance &compiler);
@@ -35,21 +32,23 @@ public:
   void finish();
 
   std::vector<WrittenKernel> writtenKernels;
+  /// The instances of kernels from system headers, but for the platform's.
+  llvm::SetVector<const clang::FunctionDecl *> libraryKernels;
   IncludeLog *includes = nullptr; ///< It gets each token, since Clang has only one watcher.
 
 private:
   class Callbacks;
+  class Consumer;
 
   void onToken(clang::Token &token);
-  void followKernelHead(const clang::Token &token);
   void forgiveSharedConstructor();
   [[nodiscard]] bool lacksTemplateKeyword(const clang::Token &token) const;
 
   ErrorLog &log_;
+  CompilerIdentity identity_;
   clang::CompilerInstance *compiler_ = nullptr;
   AsmDialect asm_;
-  std::optional<WrittenKernel> head_;
-  int headDepth_ = 0;
+  KernelHead head_;
   std::array<clang::tok::TokenKind, 2> recent_{}; ///< The last token, and the one before.
   size_t errorsSeen_ = 0;
 };

@@ -9,6 +9,7 @@
 #include <llvm/Option/ArgList.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/StringSaver.h>
 
 namespace smemlint::frontend {
@@ -43,6 +44,11 @@ bool isMacroName(StringRef name) {
          llvm::all_of(name, [](char letter) { return llvm::isAlnum(letter) || letter == '_'; });
 }
 
+/// As in `-t0`.
+bool isThreadCount(StringRef word) {
+  return word.consume_front("-t") && llvm::all_of(word, llvm::isDigit);
+}
+
 /// `A=1,B` is two macros, as nvcc has it, but `A=f(1,2)` can only be meant as one.
 std::vector<std::string> splitMacros(StringRef list) {
   std::vector<std::string> macros;
@@ -56,6 +62,14 @@ std::vector<std::string> splitMacros(StringRef list) {
   }
   return macros;
 }
+
+/// Orders sm_90 before sm_100, and that before sm_100f and sm_100a.
+std::pair<unsigned, int> age(StringRef architecture) {
+  return {architectureNumber(architecture),
+          architecture.ends_with("a") ? 2 : static_cast<int>(architecture.ends_with("f"))};
+}
+
+bool isOlder(StringRef left, StringRef right) { return age(left) < age(right); }
 
 class Translator {
 public:
@@ -75,9 +89,21 @@ public:
     return llvm::Error::success();
   }
 
-  Flags flags;
+  Flags finish() {
+    // Most of these are unknown to Clang's driver, and none of those changes the meaning.
+    const std::vector<std::string> unknown = flags_.unknown;
+    llvm::consumeError(read(std::exchange(frontendArguments_, {}), Syntax::Gcc));
+    flags_.unknown = unknown;
+    addTargets(architectures_, codes_);
+    for (const std::string &name : llvm::make_first_range(flags_.targets)) {
+      flags_.architecture = std::max(flags_.architecture, name, isOlder);
+    }
+    return std::move(flags_);
+  }
 
 private:
+  using Names = std::vector<std::string>;
+
   static llvm::Error missingValue(StringRef option) {
     return llvm::createStringError("compiler flag '" + option + "' needs a value");
   }
@@ -93,7 +119,7 @@ private:
     }
     auto [name, value] = word.split('=');
     const NvccOption *option = findNvccOption(name);
-    if (option == nullptr && StringRef("DIU").contains(word[1])) {
+    if (option == nullptr && (StringRef("DIU").contains(word[1]) || isThreadCount(word))) {
       name = word.take_front(2);
       value = word.drop_front(2);
       option = findNvccOption(name);
@@ -102,7 +128,9 @@ private:
       return readGccOption(arguments);
     }
     arguments = arguments.drop_front();
-    if (option->takesValue() && name == word) {
+    const bool lacksWord = option->kind == NvccOption::Kind::IgnoredWithWord &&
+                           (arguments.empty() || arguments.front().starts_with('-'));
+    if (option->takesValue() && name == word && !lacksWord) {
       if (arguments.empty()) {
         return missingValue(word);
       }
@@ -116,16 +144,17 @@ private:
     switch (option.kind) {
     case Kind::Ignored:
     case Kind::IgnoredWithValue:
+    case Kind::IgnoredWithWord:
       break;
     case Kind::Defines:
     case Kind::Relocatable:
       if (value != "false") {
-        flags.clang.push_back(("-D" + option.clang).str());
+        flags_.clang.push_back(("-D" + option.clang).str());
       }
       break;
     case Kind::Macros:
       for (const std::string &macro : splitMacros(value)) {
-        flags.clang.push_back(option.clang.str() + macro);
+        flags_.clang.push_back(option.clang.str() + macro);
       }
       break;
     case Kind::Paths:
@@ -134,13 +163,17 @@ private:
       }
       break;
     case Kind::Joined:
-      flags.clang.push_back((option.clang + value).str());
+      flags_.clang.push_back((option.clang + value).str());
       break;
     case Kind::Language:
       setLanguage(value);
       break;
     case Kind::Architectures:
-      return addArchitectures(value);
+      return readArchitectures(value, architectures_);
+    case Kind::Codes:
+      return readArchitectures(value, codes_);
+    case Kind::Pairs:
+      return addPair(value);
     case Kind::HostOptions:
       return readHostOptions(value);
     case Kind::OptionsFiles:
@@ -175,6 +208,7 @@ private:
   llvm::Error apply(const llvm::opt::Arg &option, const llvm::opt::ArgList &list) {
     using namespace clang::options;
     const std::string spelling = option.getOption().getPrefixedName().str();
+    const Names values(option.getValues().begin(), option.getValues().end());
     switch (option.getOption().getID()) {
     case OPT_I:
     case OPT_idirafter:
@@ -187,7 +221,7 @@ private:
     case OPT__sysroot_EQ:
     case OPT_gcc_install_dir_EQ:
     case OPT_gcc_toolchain:
-      flags.clang.push_back(spelling + absolutePath(option.getValue(), directory_));
+      flags_.clang.push_back(spelling + absolutePath(option.getValue(), directory_));
       break;
     case OPT_D:
     case OPT_U:
@@ -197,7 +231,7 @@ private:
     case OPT_ftemplate_depth_EQ:
     case OPT_std_EQ:
     case OPT_stdlib_EQ:
-      flags.clang.push_back(spelling + option.getValue());
+      flags_.clang.push_back(spelling + option.getValue());
       break;
     case OPT_fchar8__t:
     case OPT_fms_extensions:
@@ -207,18 +241,24 @@ private:
     case OPT_fsigned_char:
     case OPT_funsigned_char:
     case OPT_fwrapv:
-      flags.clang.push_back(spelling);
+      flags_.clang.push_back(spelling);
       break;
     case OPT_x:
       setLanguage(option.getValue());
       break;
     case OPT_offload_arch_EQ:
-      return addArchitectures(llvm::join(
-          std::vector<StringRef>(option.getValues().begin(), option.getValues().end()), ","));
+      return readArchitectures(llvm::join(values, ","), architectures_);
+    case OPT_Wp_COMMA:
+    case OPT_Xarch_device:
+      return read(values, Syntax::Gcc);
+    case OPT_Xclang:
+    case OPT_Xpreprocessor:
+      llvm::append_range(frontendArguments_, values);
+      break;
     case OPT_UNKNOWN:
       // GCC has many options for code generation that Clang has not.
       if (const std::string word = option.getAsString(list); !StringRef("fmW").contains(word[1])) {
-        flags.unknown.push_back(word);
+        flags_.unknown.push_back(word);
       }
       break;
     default:
@@ -233,6 +273,10 @@ private:
 
   llvm::Error readFile(StringRef name, Syntax syntax) {
     const std::string path = absolutePath(name, directory_);
+    if (name.ends_with(".modmap") && !llvm::sys::fs::exists(path)) {
+      flags_.missingModuleMaps.push_back(path);
+      return llvm::Error::success();
+    }
     if (llvm::sys::fs::exists(path) && !llvm::sys::fs::is_regular_file(path)) {
       return llvm::createStringError("the response file '" + path + "' is not a regular file");
     }
@@ -249,35 +293,56 @@ private:
     // A header that is not in the working directory is searched for as any other.
     const bool isSearched =
         (flag == "-include" || flag == "-imacros") && !llvm::sys::fs::exists(absolute);
-    flags.clang.insert(flags.clang.end(), {flag.str(), isSearched ? path.str() : absolute});
+    flags_.clang.insert(flags_.clang.end(), {flag.str(), isSearched ? path.str() : absolute});
   }
 
   void setLanguage(StringRef name) {
-    flags.language =
-        name == "cu" || name == "cuda" ? Flags::Language::Cuda : Flags::Language::Other;
+    flags_.language = name == "cu" || name == "cuda" ? Flags::Language::Cuda
+                      : name == "hip"                ? Flags::Language::Hip
+                                                     : Flags::Language::Other;
   }
 
-  /// Reads `sm_80,sm_90` as well as `arch=compute_80,code=[sm_80,compute_80]`.
-  llvm::Error addArchitectures(StringRef list) {
+  /// Reads `sm_80,sm_90` or `[sm_80,compute_80]`.
+  llvm::Error readArchitectures(StringRef list, Names &names) {
     for (const StringRef item : llvm::split(list, ',')) {
       const StringRef name = item.substr(item.find('=') + 1).trim("\\\"'[] ");
-      if (name.empty() || name == "native" || name == "all" || name == "all-major") {
-        continue;
-      }
-      llvm::Expected<std::string> architecture = parseArchitecture(name);
-      if (!architecture) {
-        return architecture.takeError();
-      }
-      const auto age = [](const std::string &text) {
-        return std::pair(architectureNumber(text), text.size());
-      };
-      if (age(*architecture) > age(flags.architecture)) {
-        flags.architecture = *architecture;
+      if (name.starts_with("gfx") || name.starts_with("amdgcn")) {
+        flags_.amdTarget = name;
+      } else if (!name.empty() && name != "native" && name != "all" && name != "all-major") {
+        if (llvm::Error error = parseArchitecture(name).moveInto(names.emplace_back())) {
+          return error;
+        }
       }
     }
     return llvm::Error::success();
   }
 
+  /// Reads `arch=compute_80,code=[sm_80,sm_86]`, in either order.
+  llvm::Error addPair(StringRef pair) {
+    Names architectures;
+    Names codes;
+    for (const StringRef item : llvm::split(pair, ',')) {
+      if (llvm::Error error =
+              readArchitectures(item, item.contains("arch=") ? architectures : codes)) {
+        return error;
+      }
+    }
+    addTargets(architectures, codes);
+    return llvm::Error::success();
+  }
+
+  void addTargets(const Names &architectures, const Names &codes) {
+    for (const std::string &code : codes.empty() ? architectures : codes) {
+      const std::string &source =
+          codes.empty() || architectures.empty() ? code : architectures.back();
+      flags_.targets[code] = std::max(flags_.targets[code], source, isOlder);
+    }
+  }
+
+  Flags flags_;
+  Names architectures_;
+  Names codes_;
+  Names frontendArguments_; ///< From `-Xclang`, which hands on one word at a time.
   const std::string &directory_;
   unsigned nesting_ = 0;
   size_t argumentsRead_ = 0;
@@ -291,7 +356,23 @@ llvm::Expected<Flags> translateFlags(Arguments arguments, const std::string &dir
   if (llvm::Error error = translator.read(arguments, syntax)) {
     return error;
   }
-  return std::move(translator.flags);
+  return translator.finish();
+}
+
+std::vector<std::string> withNvccEnvironment(Arguments arguments, Arguments assignments) {
+  const auto wordsOf = [&](StringRef variable) {
+    std::string text = llvm::sys::Process::GetEnv(variable).value_or("");
+    for (const StringRef assignment : assignments) {
+      if (const auto [name, value] = assignment.split('='); name == variable) {
+        text = value;
+      }
+    }
+    return splitCommandLine(text);
+  };
+  std::vector<std::string> words = wordsOf("NVCC_PREPEND_FLAGS");
+  llvm::append_range(words, arguments);
+  llvm::append_range(words, wordsOf("NVCC_APPEND_FLAGS"));
+  return words;
 }
 
 std::vector<std::string> splitCommandLine(StringRef text) {
@@ -307,10 +388,11 @@ llvm::Expected<std::string> parseArchitecture(StringRef name) {
   for (const StringRef prefix : {"sm_", "compute_", "lto_"}) {
     version.consume_front(prefix);
   }
-  // Clang knows no families, such as sm_100f: the architecture has all that its family has.
-  const std::string architecture =
-      "sm_" + (version.ends_with("f") ? version.drop_back().str() + "a" : version.str());
-  if (!clang::IsNVIDIAOffloadArch(clang::StringToOffloadArch(architecture))) {
+  const std::string architecture = "sm_" + version.str();
+  // Clang knows no families, such as sm_100f, but each has an architecture of its number.
+  const std::string known =
+      version.ends_with("f") ? "sm_" + version.drop_back().str() + "a" : architecture;
+  if (!clang::IsNVIDIAOffloadArch(clang::StringToOffloadArch(known))) {
     return llvm::createStringError("unknown GPU architecture '" + name +
                                    "'; write it as sm_80 or sm_90a");
   }

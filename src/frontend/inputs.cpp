@@ -22,23 +22,18 @@ llvm::Expected<Flags> readUserFlags(const std::vector<std::string> &words,
   return flags;
 }
 
-void applyFlags(CompileCommand &command, const Flags &flags) {
-  for (const std::string &flag : flags.clang) {
-    // One set of flags serves a whole run, in which there may be C files too.
-    if (!command.hostOnly || !command.file.ends_with(".c") || !flag.starts_with("-std=")) {
-      command.flags.push_back(flag);
-    }
-  }
-  if (!flags.architecture.empty()) {
-    command.architecture = flags.architecture;
-  }
+InputKind inputKindOf(FileKind kind) {
+  return kind == FileKind::Module                                     ? InputKind::Module
+         : kind == FileKind::CudaFortran || kind == FileKind::Fortran ? InputKind::Fortran
+                                                                      : InputKind::Cuda;
 }
 
 /// Turns the paths of a run into commands.
 class Resolver {
 public:
-  Resolver(const InputOptions &options, Flags extraFlags)
-      : options_(options), extraFlags_(std::move(extraFlags)) {}
+  Resolver(const InputOptions &options, Flags extraFlags, Flags environmentFlags)
+      : options_(options), extraFlags_(std::move(extraFlags)),
+        environmentFlags_(std::move(environmentFlags)) {}
 
   llvm::Error addEverything() {
     const std::string here = absolutePath(".");
@@ -53,9 +48,7 @@ public:
     for (const DatabaseEntry &entry : *database) {
       // Host code that the build has yet to generate holds no kernel to miss.
       if (entry.isCuda() || fs::exists(entry.file)) {
-        if (llvm::Error error = addEntry(entry, entry.file)) {
-          return error;
-        }
+        addEntry(entry, entry.file);
       }
     }
     return llvm::Error::success();
@@ -79,7 +72,32 @@ public:
     return isFolder ? addFolder(path, *database) : addFile(path, *database, {});
   }
 
-  std::vector<CompileCommand> commands;
+  /// Fortran files without kernels are not analysed, but those with kernels may need their modules.
+  std::vector<CompileCommand> finish() {
+    std::set<std::string> fortranFiles;
+    for (const CompileCommand &command : commands_) {
+      if (command.kind == InputKind::Fortran) {
+        fortranFiles.insert(command.file);
+      }
+    }
+    for (const Database &database : llvm::make_second_range(databases_)) {
+      for (const DatabaseEntry &entry : database) {
+        if (inputKindOf(fileKind(entry.file)) == InputKind::Fortran) {
+          fortranFiles.insert(entry.file);
+        }
+      }
+    }
+    std::erase_if(commands_, [](const CompileCommand &command) {
+      return command.kind == InputKind::Fortran && command.hostOnly;
+    });
+    for (CompileCommand &command : commands_) {
+      if (command.kind == InputKind::Fortran) {
+        std::ranges::remove_copy(fortranFiles, std::back_inserter(command.companions),
+                                 command.file);
+      }
+    }
+    return std::move(commands_);
+  }
 
 private:
   llvm::Expected<const Database &> databaseFor(const std::string &folder) {
@@ -94,15 +112,10 @@ private:
     return entry->second;
   }
 
-  llvm::Error addEntry(const DatabaseEntry &entry, const std::string &file) {
-    llvm::Expected<CompileCommand> command = entry.toCommand();
-    if (!command) {
-      return command.takeError();
-    }
-    command->file = file;
-    applyFlags(*command, extraFlags_);
-    commands.push_back(std::move(*command));
-    return llvm::Error::success();
+  void addEntry(const DatabaseEntry &entry, const std::string &file) {
+    CompileCommand &command = commands_.emplace_back(entry.toCommand());
+    command.file = file;
+    applyFlags(command, extraFlags_);
   }
 
   static bool lists(const DatabaseEntry &entry, const std::string &file) {
@@ -119,11 +132,14 @@ private:
   const DatabaseEntry *findLender(const Database &database, const std::string &file) {
     const DatabaseEntry *nearest = nullptr;
     for (const DatabaseEntry &entry : database) {
-      if (!entry.isCuda()) {
+      if (!entry.isCuda() || inputKindOf(fileKind(entry.file)) != inputKindOf(fileKind(file))) {
         continue;
       }
-      if (const auto command = llvm::expectedToOptional(entry.toCommand());
-          command && scanner_.includedBy(*command).contains(file)) {
+      const CompileCommand command = entry.toCommand();
+      if (llvm::any_of(command.problems, std::mem_fn(&InputError::fatal))) {
+        continue;
+      }
+      if (scanner_.includedBy(command).contains(file)) {
         return &entry;
       }
       if (nearest == nullptr || sharedDepth(entry.file, file) > sharedDepth(nearest->file, file)) {
@@ -133,37 +149,49 @@ private:
     return nearest;
   }
 
-  bool isCuda(const std::string &file) {
+  /// A Fortran file counts if it is named by itself, and not just found in a folder.
+  bool mayHoldKernels(const std::string &file, bool isNamed) {
     const FileKind kind = fileKind(file);
-    return kind == FileKind::Cuda || kind == FileKind::Header ||
-           extraFlags_.language == Flags::Language::Cuda || scanner_.mentionsKernels(file);
+    if (kind == FileKind::Fortran) {
+      return isNamed;
+    }
+    return (kind != FileKind::Host && kind != FileKind::Other) ||
+           extraFlags_.language == Flags::Language::Cuda ||
+           extraFlags_.language == Flags::Language::Hip || scanner_.mentionsKernels(file);
   }
 
   /// `neighbours` are the files among which to look for headers, if the database lacks the file.
   llvm::Error addFile(const std::string &file, const Database &database,
                       const std::vector<std::string> &neighbours) {
-    const size_t before = commands.size();
+    const size_t before = commands_.size();
     for (const DatabaseEntry &entry : database) {
-      if (llvm::Error error = lists(entry, file) ? addEntry(entry, file) : llvm::Error::success()) {
-        return error;
+      if (lists(entry, file)) {
+        addEntry(entry, file);
       }
     }
-    if (commands.size() > before) {
+    if (commands_.size() > before) {
       return llvm::Error::success();
     }
-    const bool hostOnly = !isCuda(file);
-    if (hostOnly && fileKind(file) != FileKind::Host) {
+    const bool hostOnly = !mayHoldKernels(file, neighbours.empty());
+    if (hostOnly && fileKind(file) == FileKind::Other) {
       return llvm::createStringError("'" + file + "' is not a CUDA or C++ source file");
     }
     if (const DatabaseEntry *lender = hostOnly ? nullptr : findLender(database, file)) {
-      return addEntry(*lender, file);
+      addEntry(*lender, file);
+      return llvm::Error::success();
     }
-    CompileCommand command{.file = file, .directory = absolutePath("."), .hostOnly = hostOnly};
+    CompileCommand command{.file = file,
+                           .directory = absolutePath("."),
+                           .hostOnly = hostOnly,
+                           .kind = inputKindOf(fileKind(file))};
+    if (!hostOnly && command.kind == InputKind::Cuda) {
+      applyFlags(command, environmentFlags_);
+    }
     applyFlags(command, extraFlags_);
     if (!neighbours.empty()) {
       scanner_.completeIncludePath(command, neighbours);
     }
-    commands.push_back(std::move(command));
+    commands_.push_back(std::move(command));
     return llvm::Error::success();
   }
 
@@ -176,7 +204,7 @@ private:
     if (auto headers = llvm::expectedToOptional(listSources(absolutePath("../include", folder)))) {
       llvm::append_range(neighbours, *headers);
     }
-    const size_t first = commands.size();
+    const size_t first = commands_.size();
     for (const std::string &file : files) {
       if (fileKind(file) != FileKind::Header || scanner_.mentionsKernels(file)) {
         if (llvm::Error error = addFile(file, database, neighbours)) {
@@ -191,7 +219,7 @@ private:
   /// A file that another includes is read there, with the declarations and launches around it.
   void dropIncludedFiles(size_t first, const Database &database) {
     std::set<std::string> included;
-    for (const CompileCommand &command : llvm::drop_begin(commands, first)) {
+    for (const CompileCommand &command : llvm::drop_begin(commands_, first)) {
       // Of files that include each other, the first stays.
       if (!command.hostOnly && !included.contains(command.file)) {
         std::set<std::string> files = scanner_.includedBy(command);
@@ -199,16 +227,18 @@ private:
         included.merge(files);
       }
     }
-    commands.erase(std::remove_if(commands.begin() + first, commands.end(),
-                                  [&](const CompileCommand &command) {
-                                    return included.contains(command.file) &&
-                                           !isListed(database, command.file);
-                                  }),
-                   commands.end());
+    commands_.erase(std::remove_if(commands_.begin() + first, commands_.end(),
+                                   [&](const CompileCommand &command) {
+                                     return included.contains(command.file) &&
+                                            !isListed(database, command.file);
+                                   }),
+                    commands_.end());
   }
 
   const InputOptions &options_;
   Flags extraFlags_;
+  Flags environmentFlags_; ///< For the files that no database lists.
+  std::vector<CompileCommand> commands_;
   std::map<std::string, Database> databases_;
   SourceScanner scanner_;
 };
@@ -227,6 +257,7 @@ forEachArchitecture(std::vector<CompileCommand> commands, const std::vector<std:
     for (CompileCommand command : commands) {
       if (!command.hostOnly) {
         command.architecture = *architecture;
+        command.targets.clear();
       }
       result.push_back(std::move(command));
     }
@@ -236,7 +267,8 @@ forEachArchitecture(std::vector<CompileCommand> commands, const std::vector<std:
 
 void sortAndDropRepeats(std::vector<CompileCommand> &commands) {
   const auto identity = [](const CompileCommand &command) {
-    return std::tie(command.file, command.hostOnly, command.architecture, command.flags);
+    return std::tie(command.file, command.hostOnly, command.architecture, command.flags,
+                    command.targets);
   };
   std::ranges::sort(commands, {}, identity);
   commands.erase(std::ranges::unique(commands, {}, identity).begin(), commands.end());
@@ -258,7 +290,13 @@ llvm::Expected<std::vector<CompileCommand>> resolveInputs(const InputOptions &op
   if (!extraFlags) {
     return extraFlags.takeError();
   }
-  Resolver resolver(options, std::move(*extraFlags));
+  llvm::Expected<Flags> environmentFlags =
+      translateFlags(withNvccEnvironment({}), absolutePath("."));
+  if (!environmentFlags) {
+    return llvm::createStringError("in NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS: " +
+                                   llvm::toString(environmentFlags.takeError()));
+  }
+  Resolver resolver(options, std::move(*extraFlags), std::move(*environmentFlags));
   if (llvm::Error error =
           options.paths.empty() ? resolver.addEverything() : llvm::Error::success()) {
     return error;
@@ -268,13 +306,14 @@ llvm::Expected<std::vector<CompileCommand>> resolveInputs(const InputOptions &op
       return error;
     }
   }
-  if (llvm::all_of(resolver.commands, std::mem_fn(&CompileCommand::hostOnly))) {
+  std::vector<CompileCommand> found = resolver.finish();
+  if (llvm::all_of(found, std::mem_fn(&CompileCommand::hostOnly))) {
     return llvm::createStringError("no CUDA file in " +
                                    (options.paths.empty()
                                         ? "the compilation database"
                                         : "'" + llvm::join(options.paths, "', '") + "'"));
   }
-  auto commands = forEachArchitecture(std::move(resolver.commands), options.architectures);
+  auto commands = forEachArchitecture(std::move(found), options.architectures);
   if (commands) {
     sortAndDropRepeats(*commands);
   }

@@ -1,6 +1,7 @@
 #include "frontend/invocation.h"
 
 #include "frontend/file_system.h"
+#include "frontend/flags.h"
 #include "frontend/paths.h"
 #include "frontend/toolkit.h"
 #include "frontend/torch.h"
@@ -17,14 +18,31 @@ using Arguments = std::vector<std::string>;
 
 constexpr llvm::StringLiteral kToolkitMacros[] = {"_", "CUDA_", "NDEBUG"};
 
-void addDevicePass(Arguments &arguments, const std::string &architecture) {
+/// Adds what nvcc defines for a target that is specific to an architecture or to its family.
+/// Clang knows no families, such as sm_100f: the architecture has all that its family has.
+void addTarget(Arguments &arguments, std::string architecture) {
+  const std::string number = std::to_string(architectureNumber(architecture));
+  if (architecture.ends_with('a')) {
+    arguments.push_back("-D__CUDA_ARCH_SPECIFIC__=" + number + "0");
+  } else if (architecture.ends_with('f')) {
+    arguments.push_back("-U__CUDA_ARCH_FEAT_SM" + number + "_ALL");
+    architecture.back() = 'a';
+  }
+  if (architecture.ends_with('a')) {
+    arguments.push_back("-D__CUDA_ARCH_FAMILY_SPECIFIC__=" + number + "0");
+  }
+  arguments.push_back("--cuda-gpu-arch=" + architecture);
+}
+
+void addDevicePass(Arguments &arguments, const CompileCommand &command) {
+  const auto target = command.targets.find(command.architecture);
+  addTarget(arguments, target != command.targets.end() ? target->second : command.architecture);
   // The prelude and the include folders are ours, so that Clang need not recognise the toolkit.
   arguments.insert(arguments.end(),
-                   {"-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + architecture,
-                    "-nocudalib", "-nocudainc", "--cuda-path=" + kBuiltinFolder.str(),
-                    "--cuda-feature=+ptx88", "-fuse-cuid=none", "-O1", "-fno-finite-loops",
-                    "-fno-strict-return", "-include", kPrelude.str(), "-include",
-                    kMacroFile.str()});
+                   {"-x", "cuda", "--cuda-device-only", "-nocudalib", "-nocudainc",
+                    "--cuda-path=" + kBuiltinFolder.str(), "--cuda-feature=+ptx88",
+                    "-fuse-cuid=none", "-O1", "-fno-finite-loops", "-fno-strict-return",
+                    "-fgnu-keywords", "-include", kPrelude.str(), "-include", kMacroFile.str()});
   for (const char *option : {"-target-sdk-version=12.9", "-disable-llvm-passes",
                              "-debug-info-kind=limited", "-disable-lifetime-markers"}) {
     arguments.insert(arguments.end(), {"-Xclang", option});
@@ -79,7 +97,7 @@ Arguments driverArguments(const CompileCommand &command, const std::string &tool
     arguments.insert(arguments.end(),
                      {"-x", llvm::StringRef(command.file).ends_with(".c") ? "c" : "c++"});
   } else {
-    addDevicePass(arguments, command.architecture);
+    addDevicePass(arguments, command);
   }
   llvm::append_range(arguments, command.flags);
   arguments.insert(arguments.end(), {"-isystem", kShimFolder.str()});
@@ -92,6 +110,16 @@ Arguments driverArguments(const CompileCommand &command, const std::string &tool
   addTorch(arguments);
   arguments.insert(arguments.end(), {"-idirafter", kFallbackFolder.str(), kPrelude.str()});
   return arguments;
+}
+
+CompilerIdentity identityFor(const CompileCommand &command, const std::string &toolkit) {
+  CompilerIdentity identity{
+      !command.builtWithClang,
+      llvm::none_of(command.flags,
+                    [](llvm::StringRef flag) { return flag.split('=').first == "-D__CUDA__"; }),
+      toolkitIncludeFolders(toolkit)};
+  identity.platformFolders.push_back(clangResourceFolder());
+  return identity;
 }
 
 } // namespace
@@ -126,9 +154,12 @@ llvm::Expected<Invocation> makeInvocation(CompileCommand command, const std::str
   frontend.Inputs = {clang::FrontendInputFile(command.file, frontend.Inputs.front().getKind())};
   frontend.DisableFree = false;
   invocation->getCodeGenOpts().MainFileName = llvm::sys::path::filename(command.file).str();
+  invocation->getCodeGenOpts().DebugCompilationDir = absolutePath("."); // For names in `#line`.
   invocation->getDiagnosticOpts().ShowCarets = false; // Or Clang prints a count of its errors.
+  CompilerIdentity identity = identityFor(command, toolkit);
+  expanded.emplace_back(identity.asNvcc ? "nvcc" : "clang");
   return Invocation{std::move(invocation), llvm::join(expanded, llvm::StringRef("\0", 1)),
-                    std::move(macros)};
+                    std::move(macros), std::move(identity)};
 }
 
 } // namespace smemlint::frontend

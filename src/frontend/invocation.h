@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frontend/compiler_macros.h"
 #include "smemlint/frontend/parse.h"
 
 #include <llvm/Support/Error.h>
@@ -18,6 +19,7 @@ struct Invocation {
   std::string signature;
   /// The user's `-D` and `-U` as directives, to be read after the prelude. Not in the signature.
   std::string macros;
+  CompilerIdentity identity;
 };
 
 /// Clang's options for the device pass over a file, or for a plain C++ pass over a host-only one.

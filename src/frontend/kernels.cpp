@@ -1,36 +1,20 @@
 #include "frontend/kernels.h"
 
-#include "frontend/file_system.h"
-#include "smemlint/lower/lower.h"
+#include "frontend/device_variables.h"
+#include "frontend/module_generator.h"
+#include "frontend/shared_use.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/ASTDiagnostic.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
-#include <clang/AST/GlobalDecl.h>
-#include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/Preprocessor.h>
-#include <llvm/IR/LLVMContext.h>
-#include <llvm/IR/Module.h>
 
 namespace smemlint::frontend {
 namespace {
 
 using clang::FunctionDecl;
-
-/// Keeps CodeGen's errors, and hides them from CodeGen, which would drop the whole module.
-class CodeGenErrorLog : public ErrorLog {
-public:
-  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
-                        const clang::Diagnostic &diagnostic) override {
-    ErrorLog::HandleDiagnostic(level, diagnostic);
-    engine->Reset(/*soft=*/true);
-  }
-  clang::DiagnosticsEngine *engine = nullptr;
-};
 
 std::string displayName(const FunctionDecl &function) {
   clang::PrintingPolicy policy = function.getASTContext().getPrintingPolicy();
@@ -55,206 +39,198 @@ std::vector<const FunctionDecl *> instancesOf(const clang::FunctionTemplateDecl 
   return instances;
 }
 
+/// Clang leaves `__cluster_dims__` out of the IR for NVIDIA's GPUs.
+std::optional<Dim3> clusterDimsOf(const FunctionDecl &kernel) {
+  const auto *dims = kernel.getAttr<clang::CUDAClusterDimsAttr>();
+  if (dims == nullptr) {
+    return std::nullopt;
+  }
+  const auto extent = [&](const clang::Expr *size) -> uint32_t {
+    const auto value =
+        size != nullptr ? size->getIntegerConstantExpr(kernel.getASTContext()) : std::nullopt;
+    return value ? std::max<uint32_t>(value->getZExtValue(), 1) : 1;
+  };
+  return Dim3{extent(dims->getX()), extent(dims->getY()), extent(dims->getZ())};
+}
+
+/// With those of the classes among them, as in `gemm<Tile<64, 32>>`, down to a small depth.
+void addIntegers(llvm::ArrayRef<clang::TemplateArgument> arguments, std::vector<uint64_t> &integers,
+                 unsigned depth = 3) {
+  using clang::TemplateArgument;
+  for (const TemplateArgument &argument : arguments) {
+    if (argument.getKind() == TemplateArgument::Integral &&
+        !argument.getIntegralType()->isBooleanType()) {
+      integers.push_back(argument.getAsIntegral().extOrTrunc(64).getZExtValue());
+    } else if (argument.getKind() == TemplateArgument::Pack) {
+      addIntegers(argument.getPackAsArray(), integers, depth);
+    } else if (argument.getKind() == TemplateArgument::Type && depth > 0) {
+      if (const auto *instance = llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(
+              argument.getAsType()->getAsCXXRecordDecl())) {
+        addIntegers(instance->getTemplateArgs().asArray(), integers, depth - 1);
+      }
+    }
+  }
+}
+
+void skip(ParsedKernel &kernel, const FunctionDecl &function, const std::string &error) {
+  kernel.symbol.clear();
+  kernel.report.status = KernelStatus::Skipped;
+  kernel.report.reason = "does not compile: " + error;
+  // What the error has dropped may use it.
+  if (usesSharedMemory(function).value_or(false)) {
+    kernel.report.usesShared = true;
+  }
+}
+
 class KernelReader {
 public:
-  KernelReader(clang::CompilerInstance &compiler, DeviceCode &code, const ParseRequest &request)
-      : compiler_(compiler), sources_(compiler.getSourceManager()), request_(request), code_(code) {
-  }
+  KernelReader(const FinishedParse &parse, DeviceCode &code, const host::HostFacts &hostFacts,
+               ParsedUnit &unit)
+      : parse_(parse), sources_(parse.compiler.getSourceManager()), code_(code),
+        hostFacts_(hostFacts), unit_(unit) {}
 
-  void add(const FunctionDecl &function) {
+  void addUsersKernel(const FunctionDecl &function) {
     const clang::FunctionTemplateDecl *pattern = function.getDescribedFunctionTemplate();
     const std::vector<const FunctionDecl *> instances =
         pattern != nullptr ? instancesOf(*pattern) : std::vector{&function};
     for (const FunctionDecl *instance : instances) {
-      addInstance(*instance, function.getLocation());
+      const clang::SourceLocation own =
+          isUsers(function.getLocation()) ? clang::SourceLocation() : usersPlaceFor(*instance);
+      addInstance(*instance, own.isValid() ? own : function.getLocation());
     }
     if (instances.empty()) {
       addInstance(function, function.getLocation());
     }
   }
 
-  std::vector<ParsedKernel> finish(const host::HostFacts &hostFacts) {
-    if (!sound_.empty()) {
-      lower(hostFacts);
+  void addLibraryKernel(const FunctionDecl &instance) {
+    if (const clang::SourceLocation own = usersPlaceFor(instance); own.isValid()) {
+      addInstance(instance, own);
     }
-    return std::move(kernels_);
+  }
+
+  void generate() {
+    if (sound_.empty()) {
+      return;
+    }
+    const DeclSet fixed = findFixedVariables(parts_, parse_.compiler.getASTContext(),
+                                             parse_.removed, seesEveryUseOfVariables());
+    GeneratedModule generated =
+        generateModule(parse_.compiler, parse_.context, sound_, parts_, fixed);
+    DeviceCode code(sources_, generated.errors);
+    for (const auto [function, index, symbol] :
+         llvm::zip_equal(sound_, soundIndexes_, generated.symbols)) {
+      ParsedKernel &kernel = unit_.kernels[index];
+      kernel.symbol = symbol;
+      if (const auto found = hostFacts_.launches.find(symbol); found != hostFacts_.launches.end()) {
+        kernel.launches = found->second;
+      }
+      if (const auto damage =
+              generated.errors.empty() ? std::nullopt : code.findDamage(code.partsOf(*function))) {
+        skip(kernel, *function, *damage);
+      }
+    }
+    unit_.module = std::move(generated.module);
+    unit_.facts = std::move(generated.facts);
   }
 
 private:
-  struct SoundKernel {
-    size_t index; ///< In kernels_.
-    const FunctionDecl *function;
-  };
+  [[nodiscard]] bool isUsers(clang::SourceLocation place) const {
+    return place.isValid() && !sources_.isInSystemHeader(place) &&
+           !parse_.request.excluded.contains(toSourceLocation(sources_, place).file);
+  }
+
+  /// Where to list a kernel that the user did not write: at the first function of the user's that
+  /// it runs, or else where the user names it. Invalid if neither exists.
+  clang::SourceLocation usersPlaceFor(const FunctionDecl &kernel) {
+    clang::SourceLocation place = kernel.getPointOfInstantiation();
+    for (const clang::Decl *part : code_.partsOf(kernel)) {
+      const auto *function = llvm::dyn_cast<FunctionDecl>(part);
+      if (function != nullptr && !function->isImplicit() && isUsers(function->getLocation())) {
+        if (!llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(function)) {
+          return function->getLocation();
+        }
+        place = function->getLocation();
+      }
+    }
+    return isUsers(place) ? place : clang::SourceLocation();
+  }
+
+  [[nodiscard]] std::string conditionThatEmpties(const FunctionDecl &function) const {
+    const auto *body = llvm::dyn_cast_or_null<clang::CompoundStmt>(function.getBody());
+    return body != nullptr && body->body_empty()
+               ? parse_.removed.conditionWithin(body->getSourceRange())
+               : "";
+  }
 
   void addInstance(const FunctionDecl &function, clang::SourceLocation location) {
-    KernelReport report{displayName(function), toSourceLocation(sources_, location)};
-    if (request_.wantsKernel && !request_.wantsKernel(report.name)) {
+    ParsedKernel kernel{{displayName(function), toSourceLocation(sources_, location)}};
+    KernelReport &report = kernel.report;
+    if (parse_.request.wantsKernel && !parse_.request.wantsKernel(report.name)) {
       return;
     }
     const clang::Decl *pattern = function.getDescribedFunctionTemplate();
     if (const CompileError *error = pattern ? code_.errorIn(pattern->getSourceRange()) : nullptr) {
-      report.status = KernelStatus::Skipped;
-      report.reason = "does not compile: " + describe(error->report);
+      skip(kernel, function, describe(error->report));
     } else if (function.isTemplated() && !function.isInvalidDecl()) {
       report.status = KernelStatus::Uninstantiated;
       report.reason = "nothing instantiates this template; --instantiate names an instance";
+      report.usesShared = usesSharedMemory(function);
     } else if (const DeclSet parts = code_.partsOf(function);
                const auto damage = code_.findDamage(parts)) {
-      report.status = KernelStatus::Skipped;
-      report.reason = "does not compile: " + *damage;
+      skip(kernel, function, *damage);
+    } else if (const std::string condition = conditionThatEmpties(function); !condition.empty()) {
+      report.status = KernelStatus::Uninstantiated;
+      report.reason = "its body is left out under " + condition;
     } else {
+      kernel.clusterDims = clusterDimsOf(function);
+      if (const clang::TemplateArgumentList *arguments = function.getTemplateSpecializationArgs()) {
+        addIntegers(arguments->asArray(), kernel.templateArguments);
+      }
       parts_.insert_range(parts);
-      sound_.push_back({kernels_.size(), &function});
+      sound_.push_back(&function);
+      soundIndexes_.push_back(unit_.kernels.size());
     }
-    kernels_.push_back({.report = std::move(report)});
+    unit_.kernels.push_back(std::move(kernel));
   }
 
-  void lower(const host::HostFacts &hostFacts) {
-    CodeGenErrorLog log;
-    clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(),
-                                         compiler_.getDiagnosticOpts(), &log, false);
-    log.engine = &diagnostics;
-    diagnostics.setSourceManager(&sources_);
-    diagnostics.SetArgToStringFn(&clang::FormatASTNodeDiagnosticArgument,
-                                 &compiler_.getASTContext());
-    llvm::LLVMContext llvmContext;
-    const auto generator = clang::CreateLLVMCodeGen(
-        diagnostics, request_.command.file, compiler_.getVirtualFileSystemPtr(),
-        compiler_.getHeaderSearchOpts(), compiler_.getPreprocessorOpts(),
-        compiler_.getCodeGenOpts(), llvmContext);
-    const std::vector<std::string> symbols = generate(*generator);
-    auto lowered =
-        lower::lowerKernels(*generator->GetModule(), symbols, loweringOptions(*generator));
-
-    DeviceCode generated(sources_, log.errors);
-    for (const auto [sound, symbol, result] : llvm::zip_equal(sound_, symbols, lowered)) {
-      ParsedKernel &kernel = kernels_[sound.index];
-      if (const auto damage = log.errors.empty()
-                                  ? std::nullopt
-                                  : generated.findDamage(generated.partsOf(*sound.function))) {
-        result = {.failure = "does not compile: " + *damage};
-      }
-      if (result.program) {
-        result.program->clusterDims = clusterDimsOf(*sound.function);
-      }
-      adopt(kernel, std::move(result));
-      if (const auto found = hostFacts.launches.find(symbol); found != hostFacts.launches.end()) {
-        kernel.launches = found->second;
-      }
-    }
-  }
-
-  /// Clang leaves `__cluster_dims__` out of the IR for NVIDIA's GPUs.
-  static std::optional<Dim3> clusterDimsOf(const FunctionDecl &kernel) {
-    const auto *dims = kernel.getAttr<clang::CUDAClusterDimsAttr>();
-    if (dims == nullptr) {
-      return std::nullopt;
-    }
-    const auto extent = [&](const clang::Expr *size) -> uint32_t {
-      const auto value =
-          size != nullptr ? size->getIntegerConstantExpr(kernel.getASTContext()) : std::nullopt;
-      return value ? std::max<uint32_t>(value->getZExtValue(), 1) : 1;
-    };
-    return Dim3{extent(dims->getX()), extent(dims->getY()), extent(dims->getZ())};
-  }
-
-  static void adopt(ParsedKernel &kernel, lower::LoweredKernel lowered) {
-    if (!lowered.program) {
-      kernel.report.status = KernelStatus::Skipped;
-      kernel.report.reason = std::move(lowered.failure);
-      return;
-    }
-    kernel.program = std::move(lowered.program);
-    kernel.program->name = kernel.report.name;
-    kernel.program->location = kernel.report.location;
-  }
-
-  /// Generates IR for the sound kernels and their parts, and for nothing else. Returns their
-  /// symbols.
-  std::vector<std::string> generate(clang::CodeGenerator &generator) const {
-    generator.Initialize(compiler_.getASTContext());
-    for (const clang::Decl *part : parts_) {
-      const auto *variable = llvm::dyn_cast<clang::VarDecl>(part);
+  /// Relocatable code shares its variables with other files, and a program that loads a module with
+  /// no launch in it can write them by name.
+  [[nodiscard]] bool seesEveryUseOfVariables() const {
+    const auto isInAnotherFile = [&](const clang::Decl *part) {
       const auto *function = llvm::dyn_cast<FunctionDecl>(part);
-      if (variable != nullptr ? variable->isFileVarDecl()
-                              : function != nullptr && function->doesThisDeclarationHaveABody()) {
-        generator.HandleTopLevelDecl(clang::DeclGroupRef(const_cast<clang::Decl *>(part)));
-      }
-    }
-    std::vector<std::string> symbols;
-    for (const SoundKernel &kernel : sound_) {
-      const clang::GlobalDecl global(kernel.function, clang::KernelReferenceKind::Kernel);
-      generator.GetAddrOfGlobal(global, /*isForDefinition=*/false);
-      symbols.push_back(generator.GetMangledName(global).str());
-    }
-    generator.HandleTranslationUnit(compiler_.getASTContext());
-    return symbols;
+      return function != nullptr && !function->isDefined() && !function->isImplicit() &&
+             !sources_.isInSystemHeader(function->getLocation());
+    };
+    return parse_.errors.empty() && unit_.errors.empty() && !hostFacts_.launches.empty() &&
+           !parse_.compiler.getPreprocessor().isMacroDefined("__CUDACC_RDC__") &&
+           llvm::none_of(parts_, isInAnotherFile);
   }
 
-  lower::LoweringOptions loweringOptions(clang::CodeGenerator &generator) {
-    lower::LoweringOptions options;
-    options.isLibraryFile = [this](const std::string &path) { return isLibraryFile(path); };
-    for (const clang::Decl *part : parts_) {
-      const auto *variable = llvm::dyn_cast<clang::VarDecl>(part);
-      if (variable != nullptr && variable->hasAttr<clang::CUDASharedAttr>() &&
-          !variable->isTemplated()) {
-        options.sharedVariables.push_back({generator.GetMangledName(variable).str(),
-                                           variable->getNameAsString(),
-                                           toSourceLocation(sources_, variable->getLocation())});
-      }
-    }
-    for (const SoundKernel &kernel : sound_) {
-      collectReturns(kernel.function->getBody(), options.kernelReturns);
-    }
-    return options;
-  }
-
-  void collectReturns(const clang::Stmt *statement, std::set<SourceLocation> &returns) const {
-    if (statement == nullptr || llvm::isa<clang::Expr>(statement)) {
-      return;
-    }
-    if (llvm::isa<clang::ReturnStmt>(statement)) {
-      returns.insert(toSourceLocation(sources_, statement->getBeginLoc()));
-    }
-    for (const clang::Stmt *child : statement->children()) {
-      collectReturns(child, returns);
-    }
-  }
-
-  bool isLibraryFile(const std::string &path) {
-    const auto [entry, isNew] = libraryFiles_.try_emplace(path);
-    if (isNew) {
-      const auto file = compiler_.getFileManager().getOptionalFileRef(path);
-      clang::HeaderSearch &headers = compiler_.getPreprocessor().getHeaderSearchInfo();
-      entry->second = path.starts_with(kBuiltinFolder) ||
-                      (file && clang::SrcMgr::isSystem(headers.getFileDirFlavor(*file)));
-    }
-    return entry->second;
-  }
-
-  clang::CompilerInstance &compiler_;
-  clang::SourceManager &sources_;
-  const ParseRequest &request_;
+  const FinishedParse &parse_;
+  const clang::SourceManager &sources_;
   DeviceCode &code_;
-  std::vector<ParsedKernel> kernels_;
-  std::vector<SoundKernel> sound_;
+  const host::HostFacts &hostFacts_;
+  ParsedUnit &unit_;
+  std::vector<const FunctionDecl *> sound_;
+  std::vector<size_t> soundIndexes_; ///< In the unit's kernels.
   DeclSet parts_;
-  llvm::StringMap<bool> libraryFiles_;
 };
 
 } // namespace
 
-std::vector<ParsedKernel> readKernels(clang::CompilerInstance &compiler,
-                                      llvm::ArrayRef<FunctionDecl *> functions, DeviceCode &code,
-                                      const host::HostFacts &hostFacts,
-                                      const ParseRequest &request) {
-  KernelReader reader(compiler, code, request);
+void readKernels(const FinishedParse &parse, llvm::ArrayRef<FunctionDecl *> functions,
+                 DeviceCode &code, const host::HostFacts &hostFacts, ParsedUnit &unit) {
+  KernelReader reader(parse, code, hostFacts, unit);
   for (const FunctionDecl *function : functions) {
     if (function->hasAttr<clang::CUDAGlobalAttr>()) {
-      reader.add(*function);
+      reader.addUsersKernel(*function);
     }
   }
-  return reader.finish(hostFacts);
+  for (const FunctionDecl *instance : parse.dialect.libraryKernels) {
+    reader.addLibraryKernel(*instance);
+  }
+  reader.generate();
 }
 
 } // namespace smemlint::frontend

@@ -1,20 +1,13 @@
 #pragma once
 
 #include "frontend/device_code.h"
-#include "smemlint/frontend/parse.h"
-#include "smemlint/host/host_facts.h"
-
-namespace clang {
-class CompilerInstance;
-class FunctionDecl;
-} // namespace clang
+#include "frontend/finished_parse.h"
 
 namespace smemlint::frontend {
 
-/// Lists the kernels among the user's functions, and lowers each one that has no error in it.
-std::vector<ParsedKernel> readKernels(clang::CompilerInstance &compiler,
-                                      llvm::ArrayRef<clang::FunctionDecl *> functions,
-                                      DeviceCode &code, const host::HostFacts &hostFacts,
-                                      const ParseRequest &request);
+/// Lists the kernels among the user's functions, and those of libraries that are made for the
+/// user's code. Generates the unit's module for the ones that have no error in them.
+void readKernels(const FinishedParse &parse, llvm::ArrayRef<clang::FunctionDecl *> functions,
+                 DeviceCode &code, const host::HostFacts &hostFacts, ParsedUnit &unit);
 
 } // namespace smemlint::frontend

@@ -11,6 +11,7 @@ namespace {
 using Kind = NvccOption::Kind;
 
 constexpr NvccOption kMeaningful[] = {
+    {"Werror", "Werror", Kind::IgnoredWithWord},
     {"compiler-options", "Xcompiler", Kind::HostOptions},
     {"define-macro", "D", Kind::Macros, "-D"},
     {"device-c", "dc", Kind::Defines, "__CUDACC_RDC__"},
@@ -19,9 +20,9 @@ constexpr NvccOption kMeaningful[] = {
      "__CUDACC_RELAXED_CONSTEXPR__"},
     {"extended-lambda", "extended-lambda", Kind::Defines, "__CUDACC_EXTENDED_LAMBDA__"},
     {"ftemplate-depth", "ftemplate-depth", Kind::Joined, "-ftemplate-depth="},
-    {"generate-code", "gencode", Kind::Architectures},
+    {"generate-code", "gencode", Kind::Pairs},
     {"gpu-architecture", "arch", Kind::Architectures},
-    {"gpu-code", "code", Kind::Architectures},
+    {"gpu-code", "code", Kind::Codes},
     {"include-path", "I", Kind::Paths, "-I"},
     {"options-file", "optf", Kind::OptionsFiles},
     {"pre-include", "include", Kind::Paths, "-include"},
@@ -52,7 +53,7 @@ constexpr llvm::StringLiteral kIgnored =
     "relocatable-link/r relocatable-ptx/reloc-ptx resource-usage/res-usage restrict run "
     "save-temps shared source-in-ptx/src-in-ptx use-local-env use_fast_math verbose/v ";
 constexpr llvm::StringLiteral kIgnoredWithValue =
-    "Ofast-compile/Ofc Werror Xnvvm archive-options/Xarchive archiver-binary/arbin "
+    "Ofast-compile/Ofc Xnvvm archive-options/Xarchive archiver-binary/arbin "
     "brief-diagnostics/brief-diag cicc-options/Xcicc compiler-bindir/ccbin compress-mode "
     "cudadevrt cudafe-options/Xcudafe cudart default-stream dependency-drive-prefix/ddp "
     "dependency-output/MF dependency-target-name/MT device-entity-has-hidden-visibility "

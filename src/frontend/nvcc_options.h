@@ -8,12 +8,15 @@ struct NvccOption {
   enum class Kind : uint8_t {
     Ignored,
     IgnoredWithValue,
-    Defines,  ///< Defines the macro `clang`.
-    Macros,   ///< A comma list; `clang` is the flag for each.
-    Paths,    ///< Likewise.
-    Joined,   ///< The value goes behind `clang`.
-    Language, ///< `-x`
-    Architectures,
+    IgnoredWithWord, ///< nvcc's takes a value, and the host compiler's of that name takes none.
+    Defines,         ///< Defines the macro `clang`.
+    Macros,          ///< A comma list; `clang` is the flag for each.
+    Paths,           ///< Likewise.
+    Joined,          ///< The value goes behind `clang`.
+    Language,        ///< `-x`
+    Architectures,   ///< `-arch`, whose macros the code sees.
+    Codes,           ///< `-code`, the GPUs that it is assembled for.
+    Pairs,           ///< `-gencode`
     Relocatable,
     HostOptions,
     OptionsFiles,

@@ -50,10 +50,11 @@ private:
 
 class ParseAction : public clang::ASTFrontendAction {
 public:
-  ParseAction(const ParseRequest &request, const Precompiled &precompiled, size_t leadingBytes,
+  ParseAction(const ParseRequest &request, llvm::LLVMContext &context,
+              const CompilerIdentity &identity, const Precompiled &precompiled, size_t leadingBytes,
               ErrorLog &log, ParsedUnit &unit)
-      : request_(request), precompiled_(precompiled), leadingBytes_(leadingBytes), log_(log),
-        unit_(unit), dialect_(log) {}
+      : request_(request), context_(context), precompiled_(precompiled),
+        leadingBytes_(leadingBytes), log_(log), unit_(unit), dialect_(log, identity) {}
 
   IncludeLog includes;
   bool hoistingFailed = false;
@@ -72,6 +73,8 @@ private:
     preprocessor.addPPCallbacks(
         std::make_unique<MissingHeaders>(compiler.getSourceManager(), unit_));
     includes.attach(preprocessor, leadingBytes_);
+    RemovedCode removed;
+    removed.attach(preprocessor);
     dialect_.includes = &includes;
     compiler.createSema(clang::TU_Complete, nullptr);
     log_.sema = &compiler.getSema();
@@ -99,12 +102,12 @@ private:
       // Whoever walks the unit would load every declaration of the libraries, only to skip it.
       compiler.getASTContext().getTranslationUnitDecl()->setHasExternalLexicalStorage(false);
     }
-    const std::vector<CompileError> errors = log_.errors;
-    readUnit(compiler, request_, errors, dialect_.writtenKernels, unit_);
+    readUnit({request_, compiler, context_, dialect_, removed, log_.errors}, unit_);
     finished = true;
   }
 
   const ParseRequest &request_;
+  llvm::LLVMContext &context_;
   const Precompiled &precompiled_;
   size_t leadingBytes_;
   ErrorLog &log_;
@@ -162,6 +165,7 @@ void reportErrors(const ErrorLog &log, const ParseRequest &request, ParsedUnit &
 
 /// Returns false if system headers were read early, and that may have changed the parse.
 llvm::Expected<bool> parseInto(ParsedUnit &unit, const ParseRequest &request,
+                               llvm::LLVMContext &context,
                                const llvm::IntrusiveRefCntPtr<SourceFileSystem> &files,
                                bool mayHoist) {
   const std::string &path = request.command.file;
@@ -188,7 +192,8 @@ llvm::Expected<bool> parseInto(ParsedUnit &unit, const ParseRequest &request,
   compiler.setVirtualFileSystem(files);
   compiler.createDiagnostics(&log, /*ShouldOwnClient=*/false);
   compiler.getDiagnostics().setFatalsAsError(true);
-  ParseAction action(request, precompiled, precompiler.leadingBytes(), log, unit);
+  ParseAction action(request, context, invocation->identity, precompiled,
+                     precompiler.leadingBytes(), log, unit);
   compiler.ExecuteAction(action);
   if (action.hoistingFailed) {
     return false;
@@ -206,13 +211,14 @@ llvm::Expected<bool> parseInto(ParsedUnit &unit, const ParseRequest &request,
   return true;
 }
 
-ParsedUnit parseAlone(const ParseRequest &request, bool mayHoist = true) {
+ParsedUnit parseAlone(const ParseRequest &request, llvm::LLVMContext &context,
+                      bool mayHoist = true) {
   ParsedUnit unit;
   const auto files = llvm::makeIntrusiveRefCnt<SourceFileSystem>(request);
-  if (llvm::Expected<bool> sound = parseInto(unit, request, files, mayHoist); !sound) {
+  if (llvm::Expected<bool> sound = parseInto(unit, request, context, files, mayHoist); !sound) {
     unit.errors.push_back({{request.command.file}, llvm::toString(sound.takeError()), true});
   } else if (!*sound) {
-    return parseAlone(request, /*mayHoist=*/false);
+    return parseAlone(request, context, /*mayHoist=*/false);
   }
   files->readFiles.erase(request.command.file + kPreambleSuffix.str());
   llvm::append_range(unit.dependencies, llvm::make_first_range(files->readFiles));
@@ -227,13 +233,11 @@ size_t countSkipped(const ParsedUnit &unit) {
 }
 
 /// Keeps only what lies in the files that the fragment reads when it is parsed `alone`.
-ParsedUnit parseWithin(const Includer &includer, ParseRequest request, const ParsedUnit &alone) {
-  const std::string fragment = std::exchange(request.command.file, includer.file);
+ParsedUnit parseWithin(const std::string &includer, ParseRequest request,
+                       llvm::LLVMContext &context, const ParsedUnit &alone) {
+  const std::string fragment = std::exchange(request.command.file, includer);
   request.keepPreamble = false;
-  if (!includer.otherVersion.empty()) {
-    request.buffers[includer.otherVersion] = "#include \"" + fragment + "\"\n";
-  }
-  ParsedUnit unit = parseAlone(request);
+  ParsedUnit unit = parseAlone(request, context);
   std::set<std::string> own;
   for (const std::string &file : alone.dependencies) {
     own.insert(absolutePath(file));
@@ -243,14 +247,11 @@ ParsedUnit parseWithin(const Includer &includer, ParseRequest request, const Par
   });
   llvm::erase_if(unit.findings,
                  [&](const Finding &finding) { return !own.contains(finding.location.file); });
-  unit.includer = includer.otherVersion.empty() ? includer.file : "";
-  const auto nearby = [&](StringRef file) {
-    file.consume_front(parentPath(fragment) + "/");
-    return file.str();
-  };
-  unit.notices.push_back(
-      fragment + " does not compile alone, so it is read as part of " + nearby(includer.file) +
-      (includer.otherVersion.empty() ? "" : ", in the place of " + nearby(includer.otherVersion)));
+  unit.includer = includer;
+  StringRef nearby = includer;
+  nearby.consume_front(parentPath(fragment) + "/");
+  unit.notices.push_back(fragment + " does not compile alone, so it is read as part of " +
+                         nearby.str());
   return unit;
 }
 
@@ -265,15 +266,15 @@ bool listsAllKernelsOf(const ParsedUnit &alone, const ParsedUnit &unit) {
 
 } // namespace
 
-ParsedUnit parse(const ParseRequest &request) {
-  ParsedUnit alone = parseAlone(request);
+ParsedUnit parse(const ParseRequest &request, llvm::LLVMContext &context) {
+  ParsedUnit alone = parseAlone(request, context);
   if (alone.errors.empty() || countSkipped(alone) == 0) {
     return alone;
   }
-  const IncluderSearch search = findIncluders(request.command, alone.kernels);
+  const IncluderSearch search = findIncluders(request.command);
   alone.neighbours = search.sources;
-  for (const Includer &includer : llvm::ArrayRef(search.includers).take_front(kMostIncluders)) {
-    ParsedUnit unit = parseWithin(includer, request, alone);
+  for (const std::string &includer : llvm::ArrayRef(search.includers).take_front(kMostIncluders)) {
+    ParsedUnit unit = parseWithin(includer, request, context, alone);
     llvm::append_range(alone.absentFiles, unit.absentFiles);
     llvm::append_range(alone.neighbours, unit.dependencies);
     if (countSkipped(unit) < countSkipped(alone) && listsAllKernelsOf(alone, unit)) {

@@ -18,7 +18,7 @@ namespace {
 using llvm::StringRef;
 
 /// Raise it when the same headers and flags come to be parsed differently.
-constexpr llvm::StringLiteral kFormat = "1";
+constexpr llvm::StringLiteral kFormat = "2";
 /// Precompiling costs more than one parse saves, so it waits until the same includes recur.
 constexpr uint64_t kSightingsToPrecompile = 3;
 
@@ -31,7 +31,8 @@ struct Directive {
   size_t end = 0; ///< The offset at which the next directive, or the code, begins.
 };
 
-/// The preprocessor's lines at the start of a file.
+/// The preprocessor's lines at the start of a file. Clang's dependency-directive scanner does not
+/// fit: it neither says where the code begins nor keeps every pragma.
 std::vector<Directive> leadingDirectives(StringRef text, const clang::LangOptions &language) {
   clang::Lexer lexer(clang::SourceLocation(), language, text.begin(), text.begin(), text.end());
   std::vector<Directive> directives;
@@ -78,7 +79,7 @@ bool isSystemInclude(const Directive &directive, const clang::HeaderSearchOption
 
 class PrecompileAction : public clang::ASTFrontendAction {
 public:
-  explicit PrecompileAction(ErrorLog &log) : dialect_(log) {}
+  PrecompileAction(ErrorLog &log, const CompilerIdentity &identity) : dialect_(log, identity) {}
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         StringRef) override {
@@ -228,7 +229,7 @@ CachedHeader Precompiler::build(const Source &source, const std::string &key) {
   clang::CompilerInstance compiler(options);
   compiler.setVirtualFileSystem(files);
   compiler.createDiagnostics(&log, /*ShouldOwnClient=*/false);
-  PrecompileAction action(log);
+  PrecompileAction action(log, invocation_.identity);
   compiler.ExecuteAction(action);
 
   // A header with errors is parsed every time, so that each of them is seen.

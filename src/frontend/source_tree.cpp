@@ -3,6 +3,8 @@
 #include "frontend/paths.h"
 #include "smemlint/frontend/inputs.h"
 
+#include <clang/Lex/DependencyDirectivesScanner.h>
+#include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -23,11 +25,39 @@ std::vector<std::string> includeFolders(const CompileCommand &command) {
   return folders;
 }
 
+/// Whether `__global__` stands in the code: in no comment, string or directive.
+bool mentionsGlobal(StringRef text) {
+  constexpr llvm::StringLiteral kGlobal = "__global__";
+  if (!text.contains(kGlobal)) {
+    return false;
+  }
+  clang::LangOptions language;
+  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = true;
+  language.LineComment = language.RawStringLiterals = true;
+  clang::Lexer lexer(clang::SourceLocation(), language, text.begin(), text.begin(), text.end());
+  bool inDirective = false;
+  clang::Token token;
+  do {
+    lexer.LexFromRawLexer(token);
+    inDirective = token.isAtStartOfLine() ? token.is(clang::tok::hash) : inDirective;
+    if (!inDirective && token.is(clang::tok::raw_identifier) &&
+        token.getRawIdentifier() == kGlobal) {
+      return true;
+    }
+  } while (token.isNot(clang::tok::eof));
+  return false;
+}
+
 } // namespace
 
 FileKind fileKind(StringRef path) {
+  if (path.ends_with(".smemlint.json")) {
+    return FileKind::Module;
+  }
   return llvm::StringSwitch<FileKind>(llvm::sys::path::extension(path))
-      .Case(".cu", FileKind::Cuda)
+      .Cases({".cu", ".hip"}, FileKind::Cuda)
+      .CaseLower(".cuf", FileKind::CudaFortran)
+      .CasesLower({".f90", ".f95", ".f03", ".f08"}, FileKind::Fortran)
       .Cases({".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl"}, FileKind::Header)
       .Cases({".c", ".C", ".c++", ".cc", ".cpp", ".cxx"}, FileKind::Host)
       .Default(FileKind::Other);
@@ -82,15 +112,19 @@ const SourceScanner::Scan &SourceScanner::scan(const std::string &file) {
   if (!buffer) {
     return result;
   }
-  for (StringRef line : llvm::split((*buffer)->getBuffer(), '\n')) {
-    line = line.ltrim("\xEF\xBB\xBF \t");
-    if (!line.consume_front("#")) {
-      const StringRef code = line.starts_with("*") ? "" : line.split("//").first;
-      result.mentionsKernels |= code.contains("__global__");
-    } else if (line = line.ltrim(); line.consume_front("include")) {
-      line = line.ltrim();
-      if (const bool angled = line.consume_front("<"); angled || line.consume_front("\"")) {
-        result.includes.push_back({line.split(angled ? '>' : '"').first.str(), angled});
+  const StringRef text = (*buffer)->getBuffer();
+  result.mentionsKernels = mentionsGlobal(text);
+  namespace scanner = clang::dependency_directives_scan;
+  llvm::SmallVector<scanner::Token> tokens;
+  llvm::SmallVector<scanner::Directive> directives;
+  clang::scanSourceForDependencyDirectives(text, tokens, directives);
+  for (const scanner::Directive &directive : directives) {
+    constexpr size_t kNameToken = 2; // After `#` and `include`.
+    if (directive.Kind == scanner::pp_include && directive.Tokens.size() > kNameToken) {
+      const scanner::Token &token = directive.Tokens[kNameToken];
+      if (const StringRef name = text.substr(token.Offset, token.Length);
+          token.is(clang::tok::header_name)) {
+        result.includes.push_back({name.drop_front().drop_back().str(), name.starts_with("<")});
       }
     }
   }

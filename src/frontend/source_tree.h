@@ -12,7 +12,7 @@
 
 namespace smemlint::frontend {
 
-enum class FileKind : uint8_t { Cuda, Header, Host, Other };
+enum class FileKind : uint8_t { Cuda, Header, Host, CudaFortran, Fortran, Module, Other };
 
 /// What a file's extension says about it.
 FileKind fileKind(llvm::StringRef path);
@@ -52,8 +52,5 @@ private:
   std::map<std::string, Scan> scans_;
   std::map<std::string, bool> isFile_;
 };
-
-/// How many leading folders two paths have in common.
-size_t sharedDepth(llvm::StringRef left, llvm::StringRef right);
 
 } // namespace smemlint::frontend

@@ -4,6 +4,7 @@
 #include "smemlint/frontend/inputs.h"
 
 #include <clang/Basic/Version.h>
+#include <clang/Options/OptionUtils.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
 
@@ -28,6 +29,8 @@ std::vector<std::string> usualPlaces() {
     places.push_back(parentPath(parentPath(realPath(*nvcc))));
   }
   places.push_back(llvm::sys::Process::GetEnv("CONDA_PREFIX").value_or(""));
+  // A conda package has the toolkit in its own prefix.
+  places.push_back(parentPath(parentPath(fs::getMainExecutable(nullptr, nullptr))));
   places.insert(places.end(), {"/usr/local/cuda", "/opt/cuda", SMEMLINT_DEFAULT_CUDA_PATH, "/usr"});
   return places;
 }
@@ -54,7 +57,7 @@ std::string clangResourceFolder() {
   std::vector<std::string> places;
   if (Dl_info library; dladdr(reinterpret_cast<void *>(&clang::getClangFullVersion), &library)) {
     for (const std::string &path : {std::string(library.dli_fname), realPath(library.dli_fname)}) {
-      places.push_back(parentPath(path) + "/clang/" CLANG_VERSION_MAJOR_STRING);
+      places.push_back(clang::GetResourcesPath(path));
     }
   }
   places.insert(places.end(),
@@ -71,7 +74,8 @@ llvm::Expected<std::string> findToolkit(const std::string &requested) {
   if (clangResourceFolder().empty()) {
     return llvm::createStringError("Clang's own headers are missing: install "
                                    "libclang-common-" CLANG_VERSION_MAJOR_STRING
-                                   "-dev, or clang from conda-forge");
+                                   "-dev, or clang-" CLANG_VERSION_MAJOR_STRING
+                                   " from conda-forge");
   }
   for (const std::string &place : requested.empty() ? usualPlaces() : std::vector{requested}) {
     if (!place.empty() && !toolkitIncludeFolders(place).empty()) {
@@ -80,8 +84,8 @@ llvm::Expected<std::string> findToolkit(const std::string &requested) {
   }
   return llvm::createStringError(
       (requested.empty() ? "no CUDA headers found" : "no CUDA headers in '" + requested + "'") +
-      ": install NVIDIA's CUDA toolkit 12 or 13, or conda-forge's cuda-cudart-dev, cuda-crt-dev "
-      "and cuda-cccl, and name the folder with --cuda-path");
+      ": install NVIDIA's CUDA toolkit 12 or 13, or conda-forge's cuda-cudart-dev, "
+      "cuda-crt-dev_linux-64, cuda-cccl and libcurand-dev, and name the folder with --cuda-path");
 }
 
 } // namespace smemlint::frontend

@@ -1,8 +1,8 @@
 #include "frontend/unit_reader.h"
 
+#include "frontend/device_library.h"
 #include "frontend/flags.h"
 #include "frontend/kernels.h"
-#include "smemlint/checks/checks.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -52,10 +52,9 @@ void dropFindingsInBrokenCode(std::vector<Finding> &findings, const Functions &f
 }
 
 /// Lists the kernels of which the parser kept nothing, or not that they are kernels.
-void addLostKernels(const std::vector<Dialect::WrittenKernel> &writtenKernels,
-                    const Functions &functions, const std::vector<CompileError> &errors,
-                    const clang::SourceManager &sources, const ParseRequest &request,
-                    ParsedUnit &unit) {
+void addLostKernels(const FinishedParse &parse, const Functions &functions, ParsedUnit &unit) {
+  const clang::SourceManager &sources = parse.compiler.getSourceManager();
+  const ParseRequest &request = parse.request;
   llvm::DenseSet<clang::SourceLocation> parsed;
   for (const clang::FunctionDecl *function : functions) {
     if (function->hasAttr<clang::CUDAGlobalAttr>() && function->getBody() != nullptr) {
@@ -63,14 +62,14 @@ void addLostKernels(const std::vector<Dialect::WrittenKernel> &writtenKernels,
       parsed.insert(function->getLocation());
     }
   }
-  for (const Dialect::WrittenKernel &written : writtenKernels) {
+  for (const WrittenKernel &written : parse.dialect.writtenKernels) {
     if (parsed.contains(written.body) || parsed.contains(written.nameLocation) ||
         (request.wantsKernel && !request.wantsKernel(written.name))) {
       continue;
     }
     const SourceLocation body = toSourceLocation(sources, written.body);
-    const InputError *cause = &errors.front().report;
-    for (const CompileError &error : errors) {
+    const InputError *cause = &parse.errors.front().report;
+    for (const CompileError &error : parse.errors) {
       if (error.report.location.file == body.file && error.report.location <= body) {
         cause = &error.report;
       }
@@ -80,16 +79,34 @@ void addLostKernels(const std::vector<Dialect::WrittenKernel> &writtenKernels,
   }
 }
 
+/// A header that is included twice is left out the second time, though its kernels exist.
+void addRemovedKernels(const RemovedCode &removed, ParsedUnit &unit) {
+  std::set<std::pair<std::string, unsigned>> listed;
+  for (const ParsedKernel &kernel : unit.kernels) {
+    listed.emplace(kernel.report.location.file, kernel.report.location.line);
+  }
+  for (KernelReport &report : removed.kernels()) {
+    if (listed.emplace(report.location.file, report.location.line).second) {
+      unit.kernels.push_back({std::move(report)});
+    }
+  }
+}
+
 } // namespace
 
-void readUnit(clang::CompilerInstance &compiler, const ParseRequest &request,
-              const std::vector<CompileError> &errors,
-              const std::vector<Dialect::WrittenKernel> &writtenKernels, ParsedUnit &unit) {
-  clang::ASTContext &context = compiler.getASTContext();
-  const clang::SourceManager &sources = compiler.getSourceManager();
+void readUnit(const FinishedParse &parse, ParsedUnit &unit) {
+  const ParseRequest &request = parse.request;
+  const std::vector<CompileError> &errors = parse.errors;
+  clang::ASTContext &context = parse.compiler.getASTContext();
+  const clang::SourceManager &sources = parse.compiler.getSourceManager();
   // First, because it loads the user's declarations from a precompiled header for all that follow.
   Functions functions;
   collectFunctions(context.getTranslationUnitDecl(), functions);
+  DeviceCode code(sources, errors);
+  readDeviceLibrary(parse, functions, code, unit);
+  if (request.asLibrary) {
+    return;
+  }
   host::HostFacts facts = host::collectHostFacts(
       context, architectureNumber(request.command.architecture), request.callsFromOtherFiles);
   unit.externalCalls = std::move(facts.externalCalls);
@@ -98,12 +115,13 @@ void readUnit(clang::CompilerInstance &compiler, const ParseRequest &request,
     return;
   }
 
-  DeviceCode code(sources, errors);
-  unit.findings = checks::checkAst(context);
-  unit.kernels = readKernels(compiler, functions, code, facts, request);
+  if (request.inspect) {
+    unit.findings = request.inspect(context);
+  }
+  readKernels(parse, functions, code, facts, unit);
   if (!errors.empty()) {
     dropFindingsInBrokenCode(unit.findings, functions, code, sources);
-    addLostKernels(writtenKernels, functions, errors, sources, request, unit);
+    addLostKernels(parse, functions, unit);
     for (ParsedKernel &kernel : unit.kernels) {
       if (kernel.report.status == KernelStatus::Uninstantiated) {
         kernel.report.reason += " (its launch may be in code that does not compile: " +
@@ -111,6 +129,7 @@ void readUnit(clang::CompilerInstance &compiler, const ParseRequest &request,
       }
     }
   }
+  addRemovedKernels(parse.removed, unit);
 }
 
 } // namespace smemlint::frontend

@@ -146,7 +146,7 @@ void markReturns(Function &kernel, SourceIndex &sources) {
   for (BasicBlock &block : kernel) {
     llvm::Instruction &exit = *block.getTerminator();
     if (exit.getDebugLoc() && looksLikeReturn(exit) &&
-        sources.options().kernelReturns.contains(sources.locate(*exit.getDebugLoc()))) {
+        sources.facts().kernelReturns.contains(sources.locate(*exit.getDebugLoc()))) {
       emitBefore(exit, Op::KernelReturn);
     }
   }

@@ -47,13 +47,15 @@ std::optional<Dim3> shapeAttribute(const llvm::Function &kernel, llvm::StringRef
 
 Program describe(const llvm::Function &kernel, SourceIndex &sources) {
   Program program;
-  program.name = sourceName(kernel.getName().str());
+  program.symbol = kernel.getName().str();
+  program.name = sourceName(program.symbol);
   if (const llvm::DISubprogram *function = kernel.getSubprogram()) {
     program.location = sources.locate(function->getFile(), function->getLine());
   }
   if (const std::optional<Dim3> limit = shapeAttribute(kernel, "nvvm.maxntid")) {
     program.maxThreads = limit->volume();
   }
+  program.language = sources.facts().language;
   program.clusterDims = shapeAttribute(kernel, "nvvm.cluster_dim");
   return program;
 }
@@ -97,26 +99,24 @@ LoweredKernel lowerKernel(llvm::Function *kernel, SourceIndex &sources, Inliner 
 
 } // namespace
 
-std::vector<LoweredKernel> lowerKernels(llvm::Module &module,
-                                        const std::vector<std::string> &symbols,
-                                        const LoweringOptions &options) {
-  // Clang lets the host write any device variable, but nothing may write a const one.
-  for (llvm::GlobalVariable &global : module.globals()) {
-    if (global.isConstant()) {
-      global.setExternallyInitialized(false);
-    }
+struct Lowering::State {
+  llvm::Module &module;
+  SourceIndex sources;
+  Inliner inliner{sources};
+};
+
+Lowering::Lowering(llvm::Module &module, const SourceFacts &facts)
+    : state_(new State{module, SourceIndex(facts)}) {}
+
+Lowering::~Lowering() = default;
+
+LoweredKernel Lowering::lower(const std::string &symbol) {
+  LoweredKernel kernel =
+      lowerKernel(state_->module.getFunction(symbol), state_->sources, state_->inliner);
+  if (kernel.program && std::getenv("SMEMLINT_DUMP_PROGRAM") != nullptr) {
+    llvm::errs() << print(*kernel.program);
   }
-  const bool dump = std::getenv("SMEMLINT_DUMP_PROGRAM") != nullptr;
-  SourceIndex sources(options);
-  Inliner inliner(sources);
-  std::vector<LoweredKernel> kernels;
-  for (const std::string &symbol : symbols) {
-    kernels.push_back(lowerKernel(module.getFunction(symbol), sources, inliner));
-    if (dump && kernels.back().program) {
-      llvm::errs() << print(*kernels.back().program);
-    }
-  }
-  return kernels;
+  return kernel;
 }
 
 } // namespace smemlint::lower

@@ -58,6 +58,14 @@ uint64_t extentOf(const llvm::DINode *dimension) {
   return count != nullptr && !count->isNegative() ? count->getZExtValue() : 0;
 }
 
+int64_t lowerBoundOf(const llvm::DINode *dimension) {
+  const auto *range = dyn_cast<llvm::DISubrange>(dimension);
+  const auto *bound = range != nullptr
+                          ? llvm::dyn_cast_if_present<llvm::ConstantInt *>(range->getLowerBound())
+                          : nullptr;
+  return bound != nullptr ? bound->getSExtValue() : 0;
+}
+
 std::string spell(const llvm::Type *type) {
   if (const auto *record = dyn_cast<llvm::StructType>(type)) {
     return record->hasName() ? record->getName().split('.').second.split('.').first.str() : "";
@@ -145,6 +153,7 @@ Type TypeTable::describeArray(const llvm::DICompositeType &array) {
     extents.insert(0, "[" + (extent != 0 ? std::to_string(extent) : "") + "]");
     type.name = types_[scalar].name + extents;
     type.bytes = extent * types_[type.element].bytes;
+    type.lowerBound = lowerBoundOf(array.getElements()[dimension]);
     if (dimension != 0) {
       type.element = add(type);
     }
@@ -268,7 +277,7 @@ Object ObjectTable::describeGlobal(const llvm::GlobalVariable &global) {
   if (global.hasInitializer() && global.getInitializer()->isNullValue()) {
     object.contents.resize(object.bytes);
   }
-  for (const SharedVariable &variable : sources_.options().sharedVariables) {
+  for (const SharedVariable &variable : sources_.facts().sharedVariables) {
     if (variable.symbol == global.getName()) {
       object.name = variable.name;
       object.declaration = variable.declaration;

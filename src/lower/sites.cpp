@@ -30,7 +30,7 @@ const SourceIndex::File &SourceIndex::describe(const llvm::DIFile *file) {
     std::ignore = llvm::sys::fs::make_absolute(path);
     llvm::sys::path::remove_dots(path, true);
     entry->second.path = path.str();
-    entry->second.library = options_.isLibraryFile && options_.isLibraryFile(entry->second.path);
+    entry->second.library = facts_.isLibraryFile && facts_.isLibraryFile(entry->second.path);
   }
   return entry->second;
 }

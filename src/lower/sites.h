@@ -18,9 +18,9 @@ namespace smemlint::lower {
 /// What a module's debug information says about its files and functions.
 class SourceIndex {
 public:
-  explicit SourceIndex(const LoweringOptions &options) : options_(options) {}
+  explicit SourceIndex(const SourceFacts &facts) : facts_(facts) {}
 
-  [[nodiscard]] const LoweringOptions &options() const { return options_; }
+  [[nodiscard]] const SourceFacts &facts() const { return facts_; }
   SourceLocation locate(const llvm::DIFile *file, unsigned line, unsigned column = 0);
   SourceLocation locate(const llvm::DILocation &location);
 
@@ -40,7 +40,7 @@ private:
   };
   const File &describe(const llvm::DIFile *file);
 
-  const LoweringOptions &options_;
+  const SourceFacts &facts_;
   std::map<const llvm::DIFile *, File> files_;
 };
 

@@ -282,8 +282,12 @@ std::optional<Operands> translateEffect(Emitter &emitter, const llvm::Instructio
   if (const auto *exchange = dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
     return emitCompareExchange(emitter, *exchange);
   }
-  if (llvm::isa<llvm::FenceInst>(instruction)) {
-    return emitter.append({Op::Fence}, 0);
+  if (const auto *fence = dyn_cast<llvm::FenceInst>(&instruction)) {
+    const uint16_t ordering = orderingFlags(fence->getOrdering());
+    const FenceKind kind = ordering == kAcquire   ? FenceKind::Acquire
+                           : ordering == kRelease ? FenceKind::Release
+                                                  : FenceKind::Full;
+    return emitter.append({.op = Op::Fence, .detail = static_cast<uint64_t>(kind)}, 0);
   }
   if (const auto *block = dyn_cast<llvm::MemIntrinsic>(&instruction)) {
     emitBlockAccess(emitter, *block);

@@ -4,8 +4,18 @@
 #include <array>
 #include <charconv>
 #include <set>
+#include <vector>
 
 namespace smemlint::program {
+namespace {
+
+constexpr uint64_t kDynamicAlignment = 16;
+
+uint64_t roundUp(uint64_t bytes, uint64_t alignment) {
+  return (bytes + alignment - 1) / alignment * alignment;
+}
+
+} // namespace
 
 std::optional<uint64_t> mostSharedBytes(unsigned capability) {
   constexpr uint64_t kKiB = 1024;
@@ -56,21 +66,35 @@ StaticUse staticUse(const Program &program) {
       std::ranges::for_each(phi.incoming, add, &Phi::Incoming::value);
     }
   }
+  // ptxas lays them out as they are declared, and counts the padding up to the dynamic memory.
+  std::vector<uint32_t> order(used.begin(), used.end());
+  std::ranges::sort(order, {}, [&](const uint32_t &index) {
+    return std::tie(program.objects[index].declaration, index);
+  });
   StaticUse use;
-  for (const uint32_t index : used) {
+  uint64_t dynamicAlignment = 1;
+  for (const uint32_t index : order) {
     const Object &object = program.objects[index];
     // What has contents is reserved by the driver, and does not count.
-    if (object.space == Space::Shared && !object.dynamic && object.contents.empty()) {
-      use.bytes += object.bytes;
-      if (use.largest == kNone || object.bytes > program.objects[use.largest].bytes) {
-        use.largest = index;
-      }
+    if (object.space != Space::Shared || !object.contents.empty()) {
+      continue;
+    }
+    if (object.dynamic) {
+      dynamicAlignment =
+          std::max<uint64_t>({dynamicAlignment, kDynamicAlignment, object.alignment});
+      continue;
+    }
+    use.bytes = roundUp(use.bytes, object.alignment) + object.bytes;
+    if (use.largest == kNone || object.bytes > program.objects[use.largest].bytes) {
+      use.largest = index;
     }
   }
+  use.bytes = roundUp(use.bytes, dynamicAlignment);
   return use;
 }
 
-/// Only architecture-specific targets, such as sm_90a, allow static arrays above the default.
+/// Only architecture-specific targets, such as sm_90a but not sm_100f, allow static arrays above
+/// the default.
 uint64_t mostStaticBytes(std::string_view architecture) {
   const bool specific = architecture.ends_with('a');
   return specific ? mostSharedBytes(architecture).value_or(UINT64_MAX) : kDefaultSharedBytes;

@@ -3,40 +3,8 @@
 #include "smemlint/workflow/files.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/GlobPattern.h>
-#include <llvm/Support/Path.h>
 
 namespace smemlint::workflow {
-namespace {
-
-/// Whether `glob` matches the relative `path`. As in .gitignore, a pattern with no inner slash
-/// matches a name at any depth.
-bool matchesPath(llvm::StringRef glob, llvm::StringRef path) {
-  const auto matches = [](llvm::StringRef text, llvm::StringRef subject) {
-    const auto pattern = llvm::expectedToOptional(llvm::GlobPattern::create(text));
-    return pattern && pattern->match(subject);
-  };
-  glob = glob.rtrim('/');
-  if (!glob.contains('/')) {
-    return matches(glob, llvm::sys::path::filename(path));
-  }
-  glob.consume_front("./");
-  return matches(glob.ltrim('/'), path) || (glob.consume_front("**/") && matches(glob, path));
-}
-
-} // namespace
-
-bool Config::excludes(llvm::StringRef file) const {
-  if (!file.consume_front(directory == "/" ? directory : directory + "/")) {
-    return false;
-  }
-  for (; !file.empty(); file = llvm::sys::path::parent_path(file)) {
-    if (llvm::any_of(excluded, [&](llvm::StringRef glob) { return matchesPath(glob, file); })) {
-      return true;
-    }
-  }
-  return false;
-}
 
 ConfigFinder::ConfigFinder(std::vector<std::string> rules, std::string forcedPath)
     : rules_(std::move(rules)), forcedPath_(std::move(forcedPath)), byPath_{{"", Config{}}} {}
@@ -69,7 +37,9 @@ llvm::Error applyConfig(Report &report, ConfigFinder &configs) {
     firstError = firstError.empty() ? message : firstError;
     return none;
   };
-  const auto isExcluded = [&](const SourceLocation &at) { return configOf(at).excludes(at.file); };
+  const auto isExcluded = [&](const SourceLocation &at) {
+    return configOf(at).excluded.contains(at.file);
+  };
   const auto liesInExcluded = [&](const auto &item) { return isExcluded(item.location); };
   std::erase_if(report.findings, liesInExcluded);
   std::erase_if(report.kernels, liesInExcluded);

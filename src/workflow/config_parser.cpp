@@ -20,7 +20,7 @@ using llvm::StringRef;
 using llvm::Twine;
 using llvm::yaml::Node;
 
-constexpr size_t kMaxConfigBytes = 1 << 20;
+constexpr size_t kMaxConfigMiB = 16;
 constexpr uint64_t kMaxBlockThreads = 1024;
 
 /// "did you mean 'x'?", for the closest of `valid`.
@@ -39,7 +39,7 @@ public:
 
   llvm::Expected<Config> parse() {
     Config config;
-    config.directory = llvm::sys::path::parent_path(path_).str();
+    config.directory = config.excluded.directory = llvm::sys::path::parent_path(path_).str();
     llvm::yaml::Stream stream(llvm::MemoryBufferRef(text_, path_), sources_);
     auto document = stream.begin();
     readRoot(document->getRoot(), config);
@@ -100,12 +100,15 @@ private:
     return value;
   }
 
-  /// A lone value stands for a list of one. LLVM's iterators must run to their end, even after
-  /// an error.
+  /// A lone value stands for a list of one. Every loop ends at the first error: to step
+  /// past a value that was not read, LLVM would recurse into it, however deeply it nests.
   void eachItem(Node *node, llvm::function_ref<void(Node *)> read) {
     if (auto *list = llvm::dyn_cast_or_null<llvm::yaml::SequenceNode>(node)) {
       for (Node &item : *list) {
         read(&item);
+        if (!error_.empty()) {
+          return;
+        }
       }
     } else if (node != nullptr && !llvm::isa<llvm::yaml::NullNode>(node)) {
       read(node);
@@ -135,6 +138,9 @@ private:
         lastKey_ = keyNode->getSourceRange().Start;
         read(key, entry.getValue());
       }
+      if (!error_.empty()) {
+        return;
+      }
     }
   }
 
@@ -161,7 +167,7 @@ private:
     if (key == "checks") {
       readChecks(item, config);
     } else if (key == "exclude") {
-      config.excluded.push_back(glob(item));
+      config.excluded.globs.push_back(glob(item));
     } else if (key == "flags") {
       config.flags.push_back(scalar(item));
     } else {
@@ -210,7 +216,8 @@ private:
 
   KernelConfig kernel(Node *node) {
     KernelConfig kernel;
-    eachEntry(node, "key", {"name", "block", "dynamic-bytes", "templates", "arguments"},
+    eachEntry(node, "key",
+              {"name", "block", "dynamic-bytes", "templates", "arguments", "box-bytes"},
               [&](const std::string &key, Node *value) { readKernelKey(key, value, kernel); });
     if (kernel.name.empty()) {
       fail(node, "a kernel needs a 'name'");
@@ -230,6 +237,10 @@ private:
       kernel.dynamicBytes = integer<uint32_t>(value);
     } else if (key == "templates") {
       eachItem(value, [&](Node *item) { kernel.templateArguments.push_back(scalar(item)); });
+    } else if (key == "box-bytes") {
+      eachEntry(value, "tensor map", {}, [&](const std::string &path, Node *number) {
+        kernel.boxBytes[path] = integer<uint32_t>(number);
+      });
     } else {
       eachEntry(value, "parameter", {}, [&](const std::string &name, Node *number) {
         kernel.arguments[name] = integer<int64_t>(number);
@@ -245,19 +256,13 @@ private:
   std::string error_;
 };
 
-/// LLVM's parser recurses into every collection, so bound their number by their openers.
-bool nestsTooDeeply(StringRef text) {
-  constexpr size_t kMaxOpeners = 10000;
-  return static_cast<size_t>(llvm::count_if(
-             text, [](char c) { return StringRef("[{-?:").contains(c); })) > kMaxOpeners;
-}
-
 } // namespace
 
 llvm::Expected<Config> parseConfig(StringRef text, StringRef path,
                                    const std::vector<std::string> &rules) {
-  if (text.size() > kMaxConfigBytes || nestsTooDeeply(text)) {
-    return llvm::createStringError(path + ": too large for a configuration file");
+  if (text.size() > kMaxConfigMiB << 20U) {
+    return llvm::createStringError(path + ": a configuration file is limited to " +
+                                   Twine(kMaxConfigMiB) + " MiB");
   }
   if (text.contains('\0')) {
     return llvm::createStringError(path + ": not UTF-8 text");

@@ -1,1 +1,1 @@
-smemlint_unit_test(frontend smemlint_frontend)
+smemlint_unit_test(frontend smemlint_frontend smemlint_checks)

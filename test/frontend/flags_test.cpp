@@ -47,8 +47,9 @@ TEST(Flags, DropsOptionsWithTheirValues) {
                 "-Werror all-warnings -t 0 -m64 -O3 -lineinfo -MD -MT a.o -MF a.d -lm -L/lib "
                 "--use_fast_math -maxrregcount=64 -c a.cu -DKEPT"),
       "-DKEPT");
-  EXPECT_EQ(translate("-MF -Dx -Xclang -Dy -fplugin=p.so -Wall -fno-gcc-only -DKEPT", Syntax::Gcc),
-            "-DKEPT");
+  EXPECT_EQ(
+      translate("-MF -Dx -Xclang -fcc1-only -fplugin=p.so -Wall -fno-gcc-only -DKEPT", Syntax::Gcc),
+      "-DKEPT");
 }
 
 TEST(Flags, TranslatesWhatChangesTheLanguage) {
@@ -70,8 +71,29 @@ TEST(Flags, ChoosesTheNewestArchitecture) {
             "sm_90a");
   EXPECT_EQ(architecture("-arch=compute_80 -code=sm_80,sm_120"), "sm_120");
   EXPECT_EQ(architecture("--cuda-gpu-arch=sm_75 --offload-arch=sm_61,sm_89"), "sm_89");
-  EXPECT_EQ(architecture("-arch=sm_100f"), "sm_100a");
+  EXPECT_EQ(architecture("-arch=sm_100f"), "sm_100f");
+  EXPECT_EQ(architecture("-arch=sm_100a -gencode arch=compute_100f,code=sm_100f"), "sm_100a");
   EXPECT_EQ(architecture("-arch=native"), "");
+}
+
+TEST(Flags, TellsTheCodesFromTheArchitecturesThatTheyAreCompiledFor) {
+  using Targets = std::map<std::string, std::string>;
+  const auto targets = [](const char *line) { return llvm::cantFail(read(line)).targets; };
+  EXPECT_EQ(
+      targets("-gencode arch=compute_75,code=[sm_80,sm_86] -gencode code=sm_90,arch=compute_89"),
+      (Targets{{"sm_80", "sm_75"}, {"sm_86", "sm_75"}, {"sm_90", "sm_89"}}));
+  EXPECT_EQ(targets("-code=sm_90 -arch=compute_80"), (Targets{{"sm_90", "sm_80"}}));
+  EXPECT_EQ(targets("--offload-arch=sm_70,sm_89"),
+            (Targets{{"sm_70", "sm_70"}, {"sm_89", "sm_89"}}));
+}
+
+TEST(Flags, ReadsWhatIsHandedOn) {
+  EXPECT_EQ(translate("-Werror -DA -t0 -Wp,-DB,-UC -Werror"), "-DA|-DB|-UC");
+  EXPECT_TRUE(llvm::cantFail(read("-t0 -Xclang -cc1-only")).unknown.empty());
+  EXPECT_EQ(translate("-Xarch_device -DA -Xarch_host -DB", Syntax::Gcc), "-DA");
+  EXPECT_EQ(
+      translate("-Xclang -include-pch -Xclang p.pch -Xclang -include -Xclang p.h", Syntax::Gcc),
+      "-include|p.h");
 }
 
 TEST(Flags, NamesWhatIsWrong) {

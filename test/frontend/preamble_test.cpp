@@ -1,7 +1,10 @@
 #include "smemlint/frontend/inputs.h"
 
+#include "smemlint/checks/checks.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
+#include <llvm/IR/LLVMContext.h>
 #include <llvm/Support/FileSystem.h>
 
 #include <gtest/gtest.h>
@@ -19,6 +22,7 @@ protected:
     header_ = request_.cacheDirectory + "/kernels.cuh";
     request_.command = {request_.cacheDirectory + "/main.cu", request_.cacheDirectory};
     request_.cudaPath = llvm::cantFail(findToolkit(""));
+    request_.inspect = checks::checkAst;
     request_.keepPreamble = true;
     request_.buffers[request_.command.file] = "#define THREADS 64\n"
                                               "#include \"kernels.cuh\"\n"
@@ -33,9 +37,10 @@ protected:
     request_.buffers[header_] = "namespace ns { template <class T> __global__ void fill() {\n"
                                 "  __shared__ T tile[THREADS];\n  " +
                                 statement + "\n} }\n";
-    return parse(request_);
+    return parse(request_, context_);
   }
 
+  llvm::LLVMContext context_;
   ParseRequest request_;
   std::string header_;
 };
@@ -45,7 +50,7 @@ TEST_F(Preamble, KeepsTheKernelsFindingsAndDependenciesOfHeaders) {
     const ParsedUnit unit = parseWith("tile[0] >> 1;");
     ASSERT_EQ(unit.kernels.size(), 1U);
     EXPECT_EQ(unit.kernels[0].report.name, "ns::fill<int>");
-    EXPECT_TRUE(unit.kernels[0].program);
+    EXPECT_NE(unit.kernels[0].symbol, "");
     ASSERT_EQ(unit.kernels[0].launches.size(), 1U);
     EXPECT_EQ(unit.kernels[0].launches[0].location.line, 3U);
     ASSERT_EQ(unit.findings.size(), 1U);

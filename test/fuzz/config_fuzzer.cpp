@@ -7,7 +7,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   auto config = smemlint::workflow::parseConfig(text, "/project/.smemlint.yaml",
                                                 {"shared-race", "warp-race"});
   if (config) {
-    static_cast<void>(config->excludes("/project/src/a.cu"));
+    static_cast<void>(config->excluded.contains("/project/src/a.cu"));
   } else {
     llvm::consumeError(config.takeError());
   }

@@ -58,7 +58,7 @@ uint64_t evaluate(const Instruction &instruction, const std::vector<uint64_t> &i
 
 } // namespace
 
-LoweredKernel tryLower(const std::string &text, LoweringOptions options) {
+LoweredKernel tryLower(const std::string &text, SourceFacts options) {
   llvm::LLVMContext context;
   llvm::SMDiagnostic error;
   const auto module = llvm::parseAssemblyString(kHeader + text, error, context);
@@ -67,12 +67,12 @@ LoweredKernel tryLower(const std::string &text, LoweringOptions options) {
     return {};
   }
   options.isLibraryFile = [](const std::string &path) { return path.starts_with("/lib/"); };
-  LoweredKernel kernel = lowerKernels(*module, {"k"}, options).front();
+  LoweredKernel kernel = Lowering(*module, options).lower("k");
   EXPECT_FALSE(llvm::verifyModule(*module, &llvm::errs()));
   return kernel;
 }
 
-Program lower(const std::string &text, LoweringOptions options) {
+Program lower(const std::string &text, SourceFacts options) {
   const LoweredKernel kernel = tryLower(text, std::move(options));
   EXPECT_TRUE(kernel.program) << kernel.failure;
   Program program = kernel.program.value_or(Program{});

@@ -7,10 +7,10 @@
 namespace smemlint::lower {
 
 /// Lowers `@k` from the text of a module. Files under /lib/ are library headers.
-LoweredKernel tryLower(const std::string &text, LoweringOptions options = {});
+LoweredKernel tryLower(const std::string &text, SourceFacts options = {});
 
 /// As tryLower, but expects a program, and checks all that program.h promises of one.
-Program lower(const std::string &text, LoweringOptions options = {});
+Program lower(const std::string &text, SourceFacts options = {});
 
 std::vector<Instruction> all(const Program &program, Op op);
 

@@ -110,7 +110,7 @@ TEST(Objects, AParameterThatIsWrittenIsCopiedFirst) {
 }
 
 TEST(Objects, OnlyThoseInUseAreListed) {
-  LoweringOptions options;
+  SourceFacts options;
   options.sharedVariables = {{"d", "buffer", {"/a.cu", 3, 9}}};
   const Program program = lower(R"(
     @unused = addrspace(3) global i32 undef

@@ -4,7 +4,7 @@ namespace smemlint::lower {
 namespace {
 
 /// The kernel passes `float s[2][4]` to `@f` at line 12, and returns at line 13.
-Program withCallee(const std::string &description, const LoweringOptions &options = {}) {
+Program withCallee(const std::string &description, const SourceFacts &options = {}) {
   return lower(R"(
     @s = addrspace(3) global [2 x [4 x float]] undef, !dbg !20
     define void @f(ptr %p) !dbg !11 {
@@ -65,7 +65,7 @@ TEST(Sites, ItsConstructorIsNot) {
 }
 
 TEST(Sites, OnlyExplicitReturnsAreMarked) {
-  LoweringOptions options;
+  SourceFacts options;
   EXPECT_TRUE(all(withCallee(kUsersHelper, options), Op::KernelReturn).empty());
   options.kernelReturns.insert({"/project/src/a.cu", 13, 5});
   EXPECT_EQ(all(withCallee(kUsersHelper, options), Op::KernelReturn).size(), 1U);

@@ -71,7 +71,8 @@ TEST(Config, ErrorsNameTheLineAndTheCause) {
       {"\nflags: [a, b", "c.yaml:2: "},
       {"flags: a\n---\nflags: b", "one YAML document"},
       {std::string("f\0l\0", 4), "not UTF-8"},
-      {std::string(100000, '['), "too large"}};
+      {"flags: " + std::string(100000, '['), "expected a single value"},
+      {std::string(17 << 20, ' '), "limited to 16 MiB"}};
   for (const auto &[text, expected] : cases) {
     const std::string message = llvm::toString(parse(text).takeError());
     EXPECT_NE(message.find(expected), std::string::npos) << expected << " in: " << message;
@@ -83,11 +84,11 @@ TEST(Config, ExcludesFilesAndFolders) {
       llvm::cantFail(parse("exclude: [vendor/, src/old, '*.gen.cu', '**/t/x.cu']"));
   for (const char *path :
        {"vendor/a.cu", "lib/vendor/b/a.cu", "src/old/a.cu", "src/a.gen.cu", "t/x.cu", "a/t/x.cu"}) {
-    EXPECT_TRUE(config.excludes(std::string("/project/") + path)) << path;
+    EXPECT_TRUE(config.excluded.contains(std::string("/project/") + path)) << path;
   }
   for (const char *path :
        {"/project/vendors/a.cu", "/project/lib/src/old/a.cu", "/project2/vendor/a.cu"}) {
-    EXPECT_FALSE(config.excludes(path)) << path;
+    EXPECT_FALSE(config.excluded.contains(path)) << path;
   }
 }
 

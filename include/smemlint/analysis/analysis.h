@@ -24,14 +24,16 @@ struct KernelOverrides {
 
 /// Everything that decides the results of one translation unit.
 struct Job {
-  frontend::ParseRequest request; ///< Its `wantsKernel` is set from `kernelGlobs`.
+  frontend::ParseRequest request; ///< Its hooks are set in the worker.
   std::set<std::string, std::less<>> checks;
   std::vector<std::string> kernelGlobs;   ///< Empty for all kernels.
   std::vector<KernelOverrides> overrides; ///< Field by field, the last match wins.
   bool describeLaunches = false;
   bool deep = false; ///< `--effort=deep`
+  /// The files that define the device functions that it calls. analyse() finds them.
+  std::vector<frontend::CompileCommand> libraries;
 
-  SMEMLINT_FIELDS(request, checks, kernelGlobs, overrides, describeLaunches, deep)
+  SMEMLINT_FIELDS(request, checks, kernelGlobs, overrides, describeLaunches, deep, libraries)
 };
 
 struct RunOptions {

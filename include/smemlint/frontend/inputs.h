@@ -23,6 +23,9 @@ llvm::Expected<std::vector<CompileCommand>> resolveInputs(const InputOptions &op
 /// The `.cu` files that lie directly in a folder, sorted.
 std::vector<std::string> listCudaFiles(const std::string &folder);
 
+/// How many leading folders two paths have in common.
+size_t sharedDepth(llvm::StringRef left, llvm::StringRef right);
+
 /// Adds nvcc's or Clang's flags to a command.
 llvm::Error addFlags(CompileCommand &command, const std::vector<std::string> &flags);
 

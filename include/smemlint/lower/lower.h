@@ -1,12 +1,10 @@
 #pragma once
 
-#include "smemlint/program/program.h"
+#include "smemlint/program/source_facts.h"
 
-#include <functional>
+#include <memory>
 #include <optional>
-#include <set>
 #include <string>
-#include <vector>
 
 namespace llvm {
 class Module;
@@ -16,30 +14,24 @@ namespace smemlint::lower {
 
 using namespace program;
 
-/// What the AST knows about a shared variable and the IR may not.
-struct SharedVariable {
-  std::string symbol;
-  std::string name;
-  SourceLocation declaration;
-  bool forceStatic = false; ///< Static in the source, but made `extern` so that Clang accepts it.
-};
-
-struct LoweringOptions {
-  /// Whether an absolute path is a system or toolkit header.
-  std::function<bool(const std::string &)> isLibraryFile;
-  std::vector<SharedVariable> sharedVariables;
-  /// Where the `return` statements in the kernels' own bodies begin.
-  std::set<SourceLocation> kernelReturns;
-};
-
 struct LoweredKernel {
   std::optional<Program> program;
   std::string failure; ///< Why there is no program.
 };
 
-/// Lowers the kernels with these mangled names, in order, from unoptimised IR. Changes the module.
-std::vector<LoweredKernel> lowerKernels(llvm::Module &module,
-                                        const std::vector<std::string> &symbols,
-                                        const LoweringOptions &options);
+/// Lowers the kernels of one module of unoptimised IR, which it changes. A global's initialiser is
+/// trusted only if the global is `constant` and not `externally_initialized`.
+class Lowering {
+public:
+  /// Both must outlive it.
+  Lowering(llvm::Module &module, const SourceFacts &facts);
+  ~Lowering();
+
+  LoweredKernel lower(const std::string &symbol);
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 } // namespace smemlint::lower

@@ -82,6 +82,8 @@ struct Site {
 struct Subscript {
   Operand index; ///< 64 bits wide, signed.
   uint64_t extent = 0;
+  /// Set if the array is a struct's member that has decayed to a pointer: its name, in the texts.
+  uint32_t member = kNone;
 };
 
 struct Instruction {
@@ -159,6 +161,7 @@ struct Program {
   uint32_t maxThreads = 0; ///< From `__launch_bounds__`; 0 if there is none.
   std::optional<Dim3> clusterDims;
   std::vector<uint64_t> templateArguments; ///< Those that are integers.
+  std::string symbol;                      ///< As the linker knows it.
   Language language = Language::Cuda;
   std::vector<Limit> limits; ///< What reading it left out. With any, the kernel is partial.
 

@@ -23,7 +23,8 @@ struct StaticUse {
   uint32_t largest = kNone; ///< The object.
 };
 
-/// The static shared arrays that the code refers to; the compiler drops the others.
+/// The static shared arrays that the code refers to, with their padding; the compiler drops the
+/// others.
 StaticUse staticUse(const Program &program);
 
 } // namespace smemlint::program

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "smemlint/report/report.h"
+#include "smemlint/support/excluded_paths.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
@@ -21,6 +22,7 @@ struct KernelConfig {
   std::optional<uint64_t> dynamicBytes;
   std::vector<std::string> templateArguments; ///< One instance each, such as `float, 128`.
   std::map<std::string, int64_t> arguments;
+  std::map<std::string, uint64_t> boxBytes; ///< By a tensor map's path from a parameter.
 };
 
 /// One .smemlint.yaml.
@@ -28,12 +30,9 @@ struct Config {
   std::string directory;
   std::string checks; ///< As for `--checks`.
   std::map<std::string, Severity> severities;
-  std::vector<std::string> excluded;
+  ExcludedPaths excluded;
   std::vector<std::string> flags; ///< Their paths are relative to `directory`.
   std::vector<KernelConfig> kernels;
-
-  /// Whether `excluded` matches the absolute path `file` or a folder that holds it.
-  [[nodiscard]] bool excludes(llvm::StringRef file) const;
 };
 
 /// An error names `path`, the line and the cause. `rules` are the names that may be used.
