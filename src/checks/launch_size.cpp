@@ -63,7 +63,7 @@ std::vector<std::string> sizeCandidates(const Kernel &kernel, const Fault &fault
     }
   }
   // A number is only right where nothing about the run was chosen, and never replaces a formula.
-  if (!fault.observation->assumed && scenario.assumption.empty() &&
+  if (!fault.observation->assumed && scenario.values.empty() &&
       (given == 0 || givenText.find_first_not_of("0123456789 *") == std::string::npos)) {
     sizes.push_back(std::to_string((needed + unit - 1) / unit) + timesElement(element, unit));
   }

@@ -1,7 +1,8 @@
 #include "driver/console.h"
 
-#include "report/snippet.h"
+#include "smemlint/report/formats.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 
@@ -10,6 +11,15 @@ namespace {
 
 constexpr llvm::StringLiteral kEraseLine = "\r\033[K";
 constexpr size_t kMaxNameBytes = 56;
+constexpr size_t kLogLinesPerRun = 10;
+constexpr std::chrono::seconds kLongestSilence(30);
+
+/// By the variables that CI services set: most of them, Azure Pipelines, and older Jenkins.
+bool runsInCi() {
+  return llvm::any_of(std::array{"CI", "TF_BUILD", "JENKINS_URL"}, [](const char *name) {
+    return !llvm::is_contained({"", "0", "false"}, llvm::sys::Process::GetEnv(name).value_or(""));
+  });
+}
 
 } // namespace
 
@@ -40,10 +50,21 @@ ProgressLine::~ProgressLine() {
 }
 
 void ProgressLine::show(size_t done, size_t total, const std::string &file) {
-  if (total > 1 && llvm::sys::Process::StandardErrHasColors()) {
+  if (total < 2) {
+    return;
+  }
+  const std::string line = '[' + std::to_string(done) + '/' + std::to_string(total) + "] " +
+                           llvm::sys::path::filename(file).take_front(kMaxNameBytes).str();
+  if (runsInCi()) {
+    const size_t part = done * kLogLinesPerRun / total;
+    if (part != loggedPart_ || Clock::now() - loggedAt_ > kLongestSilence) {
+      say("progress", line);
+      loggedPart_ = part;
+      loggedAt_ = Clock::now();
+    }
+  } else if (llvm::sys::Process::StandardErrHasColors()) {
     shown_ = true;
-    llvm::errs() << kEraseLine << '[' << done << '/' << total << "] "
-                 << report::printable(llvm::sys::path::filename(file).take_front(kMaxNameBytes));
+    llvm::errs() << kEraseLine << report::printable(line);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <llvm/Support/Error.h>
 
+#include <chrono>
 #include <string>
 
 namespace smemlint::driver {
@@ -15,7 +16,8 @@ void say(llvm::StringRef label, const std::string &message);
 /// Whether text on standard output is coloured under this `--color` value.
 bool wantsColour(const std::string &choice);
 
-/// The count of files done, on standard error if that is a terminal. Erased on destruction.
+/// The count of files done, on standard error. A terminal gets one line that is erased on
+/// destruction, a CI log gets a line now and then, and anything else gets nothing.
 class ProgressLine {
 public:
   ProgressLine() = default;
@@ -26,7 +28,11 @@ public:
   void show(size_t done, size_t total, const std::string &file);
 
 private:
+  using Clock = std::chrono::steady_clock;
+
   bool shown_ = false;
+  size_t loggedPart_ = SIZE_MAX;
+  Clock::time_point loggedAt_;
 };
 
 } // namespace smemlint::driver

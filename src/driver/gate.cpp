@@ -9,9 +9,7 @@
 namespace smemlint::driver {
 namespace {
 
-std::string counted(size_t count, const std::string &noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
+using report::counted;
 
 llvm::Expected<Analysis> checkWithProgress(Project &project, const Options &options) {
   ProgressLine progress;

@@ -12,13 +12,14 @@
 namespace smemlint::driver {
 namespace {
 
-std::string render(const Outcome &outcome, const Options &options) {
-  const Report &report = outcome.report;
+/// `shortfall` says why the job was not done, if it was not.
+std::string render(const Report &report, const std::string &shortfall, const Options &options) {
   report::FormatOptions format{.root = absolutePath("."),
                                .colour = options.output.empty() ? wantsColour(options.colour)
                                                                 : options.colour == "always",
+                               .explainUnproved = options.requireProof,
                                .version = version(),
-                               .complete = shortfall(outcome, options).empty()};
+                               .shortfall = shortfall};
   if (options.format == "json") {
     return report::toJson(report, format);
   }
@@ -36,8 +37,8 @@ std::string render(const Outcome &outcome, const Options &options) {
                                     : workflow::toGitlab(report, format.root);
 }
 
-llvm::Error deliver(const Outcome &outcome, const Options &options) {
-  const std::string text = render(outcome, options);
+llvm::Error deliver(const Report &report, const std::string &shortfall, const Options &options) {
+  const std::string text = render(report, shortfall, options);
   return options.output.empty() ? print(text) : workflow::writeFile(options.output, text);
 }
 
@@ -45,7 +46,8 @@ llvm::Error deliver(const Outcome &outcome, const Options &options) {
 llvm::Error failBeforeAnalysis(llvm::Error error, const Options &options) {
   const std::string message = llvm::toString(std::move(error));
   if (options.format != "text") {
-    llvm::consumeError(deliver({{.errors = {{{}, message, /*fatal=*/true}}}}, options));
+    llvm::consumeError(
+        deliver({.errors = {{{}, message, /*fatal=*/true}}}, "nothing was analysed", options));
   }
   return llvm::createStringError(message);
 }
@@ -64,16 +66,20 @@ llvm::Expected<ExitStatus> lint(const Options &options) {
   if (!outcome) {
     return failBeforeAnalysis(outcome.takeError(), options);
   }
-  if (llvm::Error error = deliver(*outcome, options)) {
+  // Before the report, which must not claim success if this fails.
+  const std::string failure =
+      options.reproFolder.empty()
+          ? ""
+          : llvm::toString(emitReproducers(options.reproFolder, outcome->jobs,
+                                           outcome->report.findings, outcome->launches));
+  const std::string reason = failure.empty() ? shortfall(*outcome, options) : failure;
+  if (llvm::Error error = deliver(outcome->report, reason, options)) {
     return error;
   }
-  if (!options.reproFolder.empty()) {
-    if (llvm::Error error = emitReproducers(options.reproFolder, outcome->jobs,
-                                            outcome->report.findings, outcome->launches)) {
-      return error;
-    }
+  if (!failure.empty()) {
+    return llvm::createStringError(failure);
   }
-  if (const std::string reason = shortfall(*outcome, options); !reason.empty()) {
+  if (!reason.empty()) {
     say("incomplete", reason);
   }
   return exitStatus(*outcome, options);

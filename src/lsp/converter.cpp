@@ -1,6 +1,6 @@
 #include "lsp/converter.h"
 
-#include "workflow/json_text.h"
+#include "smemlint/report/formats.h"
 
 #include <llvm/Support/LSP/Protocol.h>
 
@@ -10,7 +10,7 @@ namespace {
 using llvm::json::Array;
 using llvm::json::Object;
 using llvm::json::Value;
-using workflow::validUtf8;
+using report::validUtf8;
 
 int protocolSeverity(Severity severity) {
   using llvm::lsp::DiagnosticSeverity;

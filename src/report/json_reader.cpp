@@ -104,6 +104,12 @@ private:
   bool read(const Value &value, RelatedPlace::Role &out, Path path) const {
     return readName(value, out, kRoleNames, path);
   }
+  bool read(const Value &value, Timeline::Step::Kind &out, Path path) const {
+    return readName(value, out, kStepKindNames, path);
+  }
+  bool read(const Value &value, Layout::Stretch::Kind &out, Path path) const {
+    return readName(value, out, kStretchKindNames, path);
+  }
 
   bool read(const Value &value, SourceLocation &out, Path path) const {
     const bool valid = need(value, "file", out.file, path) && need(value, "line", out.line, path) &&
@@ -135,12 +141,49 @@ private:
     return need(value, "title", out.title, path) && need(value, "edits", out.edits, path);
   }
 
+  bool read(const Value &value, Timeline::Step &out, Path path) const {
+    return need(value, "kind", out.kind, path) && need(value, "lane", out.lane, path) &&
+           need(value, "label", out.label, path) && read(value, out.location, path);
+  }
+
+  bool read(const Value &value, Timeline &out, Path path) const {
+    return need(value, "lanes", out.lanes, path) && need(value, "steps", out.steps, path);
+  }
+
+  bool read(const Value &value, Layout::Stretch &out, Path path) const {
+    return need(value, "kind", out.kind, path) && need(value, "row", out.row, path) &&
+           need(value, "begin", out.begin, path) && need(value, "end", out.end, path) &&
+           need(value, "label", out.label, path);
+  }
+
+  bool read(const Value &value, Layout::Bound &out, Path path) const {
+    return need(value, "at", out.at, path) && need(value, "label", out.label, path);
+  }
+
+  bool read(const Value &value, Layout &out, Path path) const {
+    return need(value, "unit", out.unit, path) && need(value, "stretches", out.stretches, path) &&
+           need(value, "bounds", out.bounds, path);
+  }
+
+  bool read(const Value &value, BankUse &out, Path path) const {
+    return need(value, "bankOfLane", out.bankOfLane, path) && need(value, "turns", out.turns, path);
+  }
+
   bool read(const Value &value, Finding &out, Path path) const {
     return need(value, "rule", out.rule, path) && need(value, "severity", out.severity, path) &&
            need(value, "message", out.message, path) && read(value, out.location, path) &&
            may(value, "kernel", out.kernel, path) && may(value, "variable", out.variable, path) &&
            may(value, "related", out.related, path) && may(value, "witness", out.witness, path) &&
-           may(value, "fixes", out.fixes, path) && may(value, "fingerprint", out.fingerprint, path);
+           may(value, "fixes", out.fixes, path) &&
+           may(value, "fingerprint", out.fingerprint, path) &&
+           may(value, "timeline", out.picture.timeline, path) &&
+           may(value, "layout", out.picture.layout, path) &&
+           may(value, "banks", out.picture.banks, path);
+  }
+
+  bool read(const Value &value, LaunchReport &out, Path path) const {
+    return read(value, out.location, path) && need(value, "block", out.block, path) &&
+           need(value, "dynamicBytes", out.dynamicBytes, path);
   }
 
   bool read(const Value &value, KernelReport &out, Path path) const {
@@ -149,7 +192,7 @@ private:
            may(value, "usesShared", out.usesShared, path) &&
            may(value, "launch", out.launch, path) && may(value, "proved", out.proved, path) &&
            may(value, "requires", out.conditions, path) && may(value, "limits", out.limits, path) &&
-           may(value, "unproved", out.unproved, path);
+           may(value, "unproved", out.unproved, path) && may(value, "launches", out.launches, path);
   }
 
   bool read(const Value &value, Limit &out, Path path) const {

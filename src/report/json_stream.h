@@ -1,6 +1,6 @@
 #pragma once
 
-#include "smemlint/report/report.h"
+#include "smemlint/report/formats.h"
 
 #include <llvm/Support/JSON.h>
 
@@ -13,8 +13,14 @@ class JsonStream : public llvm::json::OStream {
 public:
   explicit JsonStream(llvm::raw_ostream &out) : OStream(out, /*IndentSize=*/2) {}
 
-  void text(llvm::StringRef key, llvm::StringRef value) {
-    attribute(key, llvm::json::isUTF8(value) ? value.str() : llvm::json::fixUTF8(value));
+  void text(llvm::StringRef key, llvm::StringRef value) { attribute(key, validUtf8(value)); }
+
+  void texts(llvm::StringRef key, const std::vector<std::string> &values) {
+    attributeArray(key, [&] {
+      for (const std::string &each : values) {
+        value(validUtf8(each));
+      }
+    });
   }
 
   /// An array with one object for each item, whose attributes `write` gives.

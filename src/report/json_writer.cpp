@@ -24,6 +24,12 @@ private:
     json_.objects(key, items, [&](const Item &item) { write(item); });
   }
 
+  template <typename Item> void writeIfSet(llvm::StringRef key, const std::optional<Item> &item) {
+    if (item) {
+      json_.attributeObject(key, [&] { write(*item); });
+    }
+  }
+
   void write(const SourceLocation &location) {
     json_.text("file", displayPath(location.file, root_));
     json_.attribute("line", location.line);
@@ -48,6 +54,36 @@ private:
     writeAll("edits", fix.edits);
   }
 
+  void write(const Timeline &timeline) {
+    json_.texts("lanes", timeline.lanes);
+    json_.objects("steps", timeline.steps, [&](const Timeline::Step &step) {
+      json_.text("kind", spell(step.kind, kStepKindNames));
+      json_.attribute("lane", step.lane);
+      json_.text("label", step.label);
+      write(step.location);
+    });
+  }
+
+  void write(const Layout &layout) {
+    json_.text("unit", layout.unit);
+    json_.objects("stretches", layout.stretches, [&](const Layout::Stretch &stretch) {
+      json_.text("kind", spell(stretch.kind, kStretchKindNames));
+      json_.text("row", stretch.row);
+      json_.attribute("begin", stretch.begin);
+      json_.attribute("end", stretch.end);
+      json_.text("label", stretch.label);
+    });
+    json_.objects("bounds", layout.bounds, [&](const Layout::Bound &bound) {
+      json_.attribute("at", bound.at);
+      json_.text("label", bound.label);
+    });
+  }
+
+  void write(const BankUse &banks) {
+    json_.attribute("bankOfLane", banks.bankOfLane);
+    json_.attribute("turns", banks.turns);
+  }
+
   void write(const Finding &finding) {
     json_.text("rule", finding.rule);
     json_.text("severity", nameOf(finding.severity));
@@ -65,6 +101,15 @@ private:
     if (!finding.fingerprint.empty()) {
       json_.text("fingerprint", finding.fingerprint);
     }
+    writeIfSet("timeline", finding.picture.timeline);
+    writeIfSet("layout", finding.picture.layout);
+    writeIfSet("banks", finding.picture.banks);
+  }
+
+  void write(const LaunchReport &launch) {
+    write(launch.location);
+    json_.text("block", launch.block);
+    json_.text("dynamicBytes", launch.dynamicBytes);
   }
 
   void write(const Limit &limit) {
@@ -85,15 +130,12 @@ private:
       json_.text("launch", spell(*kernel.launch, kLaunchNames));
     }
     json_.attribute("proved", kernel.proved);
-    json_.attributeArray("requires", [&] {
-      for (const std::string &condition : kernel.conditions) {
-        json_.value(llvm::json::isUTF8(condition) ? condition : llvm::json::fixUTF8(condition));
-      }
-    });
+    json_.texts("requires", kernel.conditions);
     writeAll("limits", kernel.limits);
     if (!kernel.unproved.empty()) {
       json_.text("unproved", kernel.unproved);
     }
+    writeAll("launches", kernel.launches);
   }
 
   void write(const InputError &error) {

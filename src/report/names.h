@@ -12,8 +12,12 @@ inline constexpr std::array<std::string_view, 3> kSeverityNames{"note", "warning
 inline constexpr std::array<std::string_view, 4> kStatusNames{"checked", "partial",
                                                               "uninstantiated", "skipped"};
 inline constexpr std::array<std::string_view, 3> kLaunchNames{"seen", "stated", "inferred"};
-inline constexpr std::array<std::string_view, 5> kRoleNames{"access", "caller", "launch", "note",
-                                                            "help"};
+inline constexpr std::array<std::string_view, 6> kRoleNames{"access", "caller", "launch",
+                                                            "note",   "help",   "origin"};
+inline constexpr std::array<std::string_view, 7> kStepKindNames{
+    "action", "conflict", "wait", "repeat", "barrier", "missing", "event"};
+inline constexpr std::array<std::string_view, 4> kStretchKindNames{"owned", "neutral", "faulty",
+                                                                   "absent"};
 
 inline constexpr int kJsonVersion = 1;
 

@@ -1,8 +1,11 @@
 #include "report/json_stream.h"
+#include "report/line_hashes.h"
+#include "report/snippet.h"
 #include "smemlint/report/formats.h"
 #include "smemlint/report/source_files.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
 
 #include <algorithm>
 #include <map>
@@ -24,6 +27,35 @@ std::string percentEncoded(llvm::StringRef path) {
     }
   }
   return uri;
+}
+
+/// Single braces would mark a placeholder for an argument.
+std::string withDoubledBraces(llvm::StringRef text) {
+  std::string escaped;
+  for (const char byte : text) {
+    escaped.append(byte == '{' || byte == '}' ? 2 : 1, byte);
+  }
+  return escaped;
+}
+
+std::string linkTo(size_t id, llvm::StringRef text) {
+  std::string link = "[";
+  for (const char byte : text) {
+    link += llvm::StringRef("\\[]").contains(byte) ? "\\" : "";
+    link += byte;
+  }
+  return link + "](" + std::to_string(id) + ")";
+}
+
+/// GitHub shows only the related locations to which the message has a link.
+std::string linkedMessage(const Finding &finding) {
+  std::string text = finding.message;
+  for (const auto &[index, place] : llvm::enumerate(finding.related)) {
+    const std::string file = llvm::sys::path::filename(place.location.file).str();
+    text += '\n' + linkTo(index + 1, file + ':' + std::to_string(place.location.line)) + ": " +
+            place.message;
+  }
+  return text;
 }
 
 class SarifWriter {
@@ -50,9 +82,11 @@ private:
     json_.attributeArray(key, [&] { json_.object(attributes); });
   }
 
-  void message(llvm::StringRef key, llvm::StringRef text) {
+  void content(llvm::StringRef key, llvm::StringRef text) {
     json_.attributeObject(key, [&] { json_.text("text", text); });
   }
+
+  void message(llvm::StringRef key, llvm::StringRef text) { content(key, withDoubledBraces(text)); }
 
   void tool() {
     json_.text("name", "smemlint");
@@ -83,8 +117,13 @@ private:
   }
 
   void invocation(const Report &report) {
-    json_.attribute("executionSuccessful", options_.complete);
+    json_.attribute("executionSuccessful",
+                    options_.shortfall.empty() &&
+                        llvm::none_of(report.errors, std::mem_fn(&InputError::fatal)));
     json_.attributeArray("toolExecutionNotifications", [&] {
+      if (!options_.shortfall.empty()) {
+        notification("error", options_.shortfall, {});
+      }
       for (const InputError &error : report.errors) {
         notification(error.fatal ? "error" : "warning", error.message, error.location);
       }
@@ -126,6 +165,33 @@ private:
     json_.attribute(columnKey, sources_.utf16Column(place));
   }
 
+  /// The end of the expression, or of the line where there is no column. Unset without the file.
+  std::optional<SourceLocation> endOfCodeAt(SourceLocation place) {
+    const std::optional<std::string_view> line = sources_.line(place.file, place.line);
+    if (!line || place.column > line->size()) {
+      return std::nullopt;
+    }
+    place.column +=
+        place.column == 0 ? line->size() + 1 : expressionLength(line->substr(place.column - 1));
+    return place;
+  }
+
+  void fingerprints(const Finding &finding) {
+    const SourceLocation &place = finding.location;
+    const auto [hashes, isNew] = lineHashes_.try_emplace(place.file);
+    if (isNew) {
+      hashes->second = lineHashes(sources_, place.file);
+    }
+    json_.attributeObject("partialFingerprints", [&] {
+      if (!finding.fingerprint.empty()) {
+        json_.text("smemlint/v1", finding.fingerprint);
+      }
+      if (place.line != 0 && place.line <= hashes->second.size()) {
+        json_.text("primaryLocationLineHash", hashes->second[place.line - 1]);
+      }
+    });
+  }
+
   void physicalLocation(const SourceLocation &place) {
     if (place.file.empty()) {
       return;
@@ -133,7 +199,12 @@ private:
     json_.attributeObject("physicalLocation", [&] {
       artifactLocation(place.file);
       if (place.line != 0) {
-        json_.attributeObject("region", [&] { position("startLine", "startColumn", place); });
+        json_.attributeObject("region", [&] {
+          position("startLine", "startColumn", place);
+          if (const std::optional<SourceLocation> end = endOfCodeAt(place)) {
+            position("endLine", "endColumn", *end);
+          }
+        });
       }
     });
   }
@@ -145,7 +216,7 @@ private:
       json_.attribute("ruleIndex", rule - options_.rules.begin());
     }
     json_.text("level", nameOf(finding.severity));
-    message("message", finding.message);
+    message("message", linkedMessage(finding));
     onlyObjectOf("locations", [&] {
       physicalLocation(finding.location);
       if (!finding.kernel.empty()) {
@@ -161,10 +232,7 @@ private:
       physicalLocation(place.location);
       message("message", place.message);
     });
-    if (!finding.fingerprint.empty()) {
-      json_.attributeObject("partialFingerprints",
-                            [&] { json_.text("smemlint/v1", finding.fingerprint); });
-    }
+    fingerprints(finding);
     if (!finding.fixes.empty()) {
       json_.objects("fixes", finding.fixes, [&](const Fix &each) { fix(each); });
     }
@@ -191,13 +259,14 @@ private:
       position("startLine", "startColumn", edit.begin);
       position("endLine", "endColumn", edit.end);
     });
-    message("insertedContent", llvm::join(llvm::split(edit.text, '\n'),
+    content("insertedContent", llvm::join(llvm::split(edit.text, '\n'),
                                           sources_.usesCrlf(edit.begin.file) ? "\r\n" : "\n"));
   }
 
   JsonStream json_;
   const FormatOptions &options_;
   SourceFiles sources_;
+  std::map<std::string, std::vector<std::string>> lineHashes_;
 };
 
 } // namespace

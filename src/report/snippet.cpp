@@ -1,6 +1,7 @@
 #include "report/snippet.h"
 
 #include "report/characters.h"
+#include "smemlint/report/formats.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Unicode.h>
@@ -13,8 +14,21 @@ constexpr size_t kContextBytes = 120; ///< Shown on each side of the mark's star
 
 bool isNamePart(char byte) { return llvm::isAlnum(byte) || byte == '_' || !llvm::isASCII(byte); }
 
-/// The length of the operator, or the name with its subscripts, calls and members, that starts
-/// `text`.
+/// Appends `bytes` to a line that is `width` cells wide, and returns its new width.
+size_t appendCells(std::string &line, size_t width, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const Character character = takeCharacter(bytes);
+    const std::string shown = character.bytes == "\t"
+                                  ? std::string(kTabStop - width % kTabStop, ' ')
+                                  : printable(character.bytes);
+    line += shown;
+    width += std::max(llvm::sys::unicode::columnWidthUTF8(shown), 0);
+  }
+  return width;
+}
+
+} // namespace
+
 size_t expressionLength(std::string_view text) {
   if (text.empty() || !isNamePart(text.front())) {
     return std::min(text.size(), text.find_first_not_of("+-<=>&|", 1));
@@ -36,21 +50,6 @@ size_t expressionLength(std::string_view text) {
   }
   return length;
 }
-
-/// Appends `bytes` to a line that is `width` cells wide, and returns its new width.
-size_t appendCells(std::string &line, size_t width, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const Character character = takeCharacter(bytes);
-    const std::string shown = character.bytes == "\t"
-                                  ? std::string(kTabStop - width % kTabStop, ' ')
-                                  : printable(character.bytes);
-    line += shown;
-    width += std::max(llvm::sys::unicode::columnWidthUTF8(shown), 0);
-  }
-  return width;
-}
-
-} // namespace
 
 std::string printable(std::string_view text) {
   std::string shown;

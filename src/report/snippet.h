@@ -14,7 +14,8 @@ struct Snippet {
 /// Expands tabs, and shortens a long line to the part around `column`, which counts bytes from 1.
 Snippet makeSnippet(std::string_view line, unsigned column);
 
-/// Replaces control characters and bytes that are not UTF-8 with U+FFFD.
-std::string printable(std::string_view text);
+/// The length of the operator, or the name with its subscripts, calls and members, that starts
+/// `text`.
+size_t expressionLength(std::string_view text);
 
 } // namespace smemlint::report

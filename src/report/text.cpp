@@ -1,18 +1,17 @@
 #include "report/names.h"
+#include "report/remarks.h"
 #include "report/snippet.h"
 #include "smemlint/report/formats.h"
+#include "smemlint/report/overview.h"
 #include "smemlint/report/source_files.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
-#include <map>
-#include <tuple>
 
 namespace smemlint::report {
 namespace {
 
-constexpr unsigned kErrorsShownPerFile = 5;
 constexpr size_t kAccessesShownPerFinding = 8;
 constexpr size_t kGutterWidth = 5;
 
@@ -25,54 +24,26 @@ constexpr std::string_view kMagenta = "1;35";
 constexpr std::string_view kCyan = "1;36";
 constexpr std::array<std::string_view, 3> kSeverityColours{kCyan, kMagenta, kRed};
 
-std::string counted(size_t count, std::string_view noun) {
-  return std::to_string(count) + ' ' + std::string(noun) + (count == 1 ? "" : "s");
-}
-
-std::string summary(const Report &report) {
-  std::vector<std::string> statuses;
-  for (const KernelStatus status : {KernelStatus::Checked, KernelStatus::Partial,
-                                    KernelStatus::Uninstantiated, KernelStatus::Skipped}) {
-    if (const auto count = std::ranges::count(report.kernels, status, &KernelReport::status)) {
-      statuses.push_back(std::to_string(count) + ' ' + std::string(nameOf(status)));
-    }
-  }
-  std::vector<std::string> findings;
-  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
-    if (const auto count = std::ranges::count(report.findings, severity, &Finding::severity)) {
-      findings.push_back(counted(count, nameOf(severity)));
-    }
-  }
-  const auto failures = std::ranges::count(report.errors, true, &InputError::fatal);
-  return counted(report.files, "file") +
-         (failures == 0 ? "" : " (" + std::to_string(failures) + " failed)") + ", " +
-         counted(report.kernels.size(), "kernel") +
-         (statuses.empty() ? "" : " (" + llvm::join(statuses, ", ") + ')') + ", " +
-         (findings.empty() ? "no findings" : llvm::join(findings, ", "));
-}
-
-std::string_view verdict(KernelStatus status) {
-  switch (status) {
-  case KernelStatus::Partial:
-    return "was only partly checked";
-  case KernelStatus::Uninstantiated:
-    return "is uninstantiated";
-  default:
-    return "was skipped";
-  }
-}
-
 class TextWriter {
 public:
   explicit TextWriter(const FormatOptions &options) : options_(options) {}
 
   std::string write(const Report &report) {
-    writeErrors(report.errors);
-    writeUncheckedKernels(report.kernels);
+    for (const InputError &error : report.errors) {
+      if (error.fatal) {
+        writeLine(error.location, "fatal error", kRed, error.message);
+      }
+    }
+    writeRemarks(remarksOnErrors(report.errors));
+    writeRemarks(remarksOnKernels(report.kernels, options_.explainUnproved));
+    const std::vector<const Finding *> guessed = restingOnInferredLaunches(report);
     for (const Finding &finding : report.findings) {
       writeFinding(finding);
+      if (llvm::is_contained(guessed, &finding)) {
+        writeLine(finding.location, "note", kCyan, explainInferredLaunch(finding));
+      }
     }
-    return text_ + summary(report) + '\n';
+    return text_ + summarize(report) + '\n';
   }
 
 private:
@@ -144,40 +115,10 @@ private:
     }
   }
 
-  void writeErrors(const std::vector<InputError> &errors) {
-    std::map<std::string, unsigned> counts;
-    for (const InputError &error : errors) {
-      if (error.fatal) {
-        writeLine(error.location, "fatal error", kRed, error.message);
-      } else if (++counts[error.location.file] <= kErrorsShownPerFile) {
-        writeLine(error.location, "remark", kBlue, "does not compile: " + error.message);
-      }
-    }
-    for (const auto &[file, count] : counts) {
-      if (count > kErrorsShownPerFile) {
-        writeLine({file}, "remark", kBlue,
-                  counted(count - kErrorsShownPerFile, "more compile error") +
-                      "; --format=json lists all");
-      }
-    }
-  }
-
-  /// Instances of one template that fell short in the same way share a line.
-  void writeUncheckedKernels(const std::vector<KernelReport> &kernels) {
-    std::map<std::tuple<SourceLocation, KernelStatus, std::string>, std::vector<std::string>>
-        groups;
-    for (const KernelReport &kernel : kernels) {
-      if (kernel.status != KernelStatus::Checked) {
-        groups[{kernel.location, kernel.status, kernel.reason}].push_back(kernel.name);
-      }
-    }
-    for (const auto &[key, names] : groups) {
-      const auto &[location, status, reason] = key;
-      const std::string others =
-          names.size() == 1 ? "" : "(and " + counted(names.size() - 1, "other instance") + ") ";
-      writeLine(location, "remark", kBlue,
-                "kernel '" + names.front() + "' " + others + std::string(verdict(status)) +
-                    (reason.empty() ? "" : ": " + reason));
+  void writeRemarks(const std::vector<Remark> &remarks) {
+    for (const Remark &remark : remarks) {
+      writeLine(remark.location, "remark", kBlue, remark.message);
+      writeRelated(remark.notes);
     }
   }
 

@@ -1,19 +1,24 @@
 #include "smemlint/workflow/ci_formats.h"
 
 #include "smemlint/report/formats.h"
+#include "smemlint/report/overview.h"
 #include "workflow/fingerprints.h"
-#include "workflow/json_text.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
 #include <llvm/Support/MD5.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace smemlint::workflow {
 namespace {
 
+using report::printable;
+using report::validUtf8;
+
 /// The findings, and what was not analysed: these formats must not make that look clean.
 std::vector<Finding> annotationsOf(const Report &report, const std::string &root) {
-  std::vector<Finding> annotations = report.findings;
+  std::vector<Finding> annotations;
+  llvm::transform(report.findings, std::back_inserter(annotations), report::atCallingPlace);
   for (const KernelReport &kernel : report.kernels) {
     if (kernel.status == KernelStatus::Skipped) {
       annotations.push_back(
@@ -58,11 +63,18 @@ std::string percentEncode(llvm::StringRef text, llvm::StringRef special) {
   return encoded;
 }
 
-std::string githubMessage(llvm::StringRef text) { return percentEncode(text, "%\r\n"); }
-
-std::string githubProperty(llvm::StringRef text) {
-  return percentEncode(validUtf8(text), "%\r\n:,");
+/// The runner decodes a command before it logs it, so no encoding makes a control character safe.
+std::string forLog(llvm::StringRef text) {
+  std::vector<std::string> lines;
+  for (const llvm::StringRef line : llvm::split(text, '\n')) {
+    lines.push_back(printable(line));
+  }
+  return llvm::join(lines, "\n");
 }
+
+std::string githubMessage(llvm::StringRef text) { return percentEncode(forLog(text), "%\n"); }
+
+std::string githubProperty(llvm::StringRef text) { return percentEncode(forLog(text), "%\n:,"); }
 
 llvm::StringRef gitlabSeverity(Severity severity) {
   if (severity == Severity::Note) {

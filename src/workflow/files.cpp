@@ -10,6 +10,8 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <cstdio>
+#include <filesystem>
+#include <unistd.h>
 
 namespace smemlint::workflow {
 namespace {
@@ -30,28 +32,51 @@ std::error_code writeInPlace(const std::string &path, llvm::StringRef text) {
   return error ? error : writeAll(out, text);
 }
 
-std::error_code writeAndRename(const std::string &path, llvm::StringRef text) {
-  llvm::SmallString<256> target;
-  if (fs::real_path(path, target)) {
-    target = path;
-  } else if (const std::error_code denied = fs::access(target, fs::AccessMode::Write)) {
+/// Where a chain of symbolic links ends, whether or not a file is there yet.
+llvm::ErrorOr<std::string> followLinks(std::filesystem::path path) {
+  constexpr unsigned kMostLinks = 40;
+  for (unsigned followed = 0; followed < kMostLinks; ++followed) {
+    std::error_code isNoLink;
+    const std::filesystem::path target = std::filesystem::read_symlink(path, isNoLink);
+    if (isNoLink) {
+      return path.string();
+    }
+    path = path.parent_path() / target;
+  }
+  return std::make_error_code(std::errc::too_many_symbolic_link_levels);
+}
+
+/// Gives `copy` the owner and mode of a file. False if it cannot take that file's place.
+bool standsInFor(const std::string &copy, const fs::file_status &original) {
+  return original.getLinkCount() == 1 &&
+         ::chown(copy.c_str(), original.getUser(), original.getGroup()) == 0 &&
+         !fs::setPermissions(copy, original.permissions());
+}
+
+/// A copy is written first in any case, so that a full disk costs nothing.
+std::error_code replace(const std::string &path, llvm::StringRef text) {
+  const llvm::ErrorOr<std::string> target = followLinks(path);
+  if (!target) {
+    return target.getError();
+  }
+  fs::file_status original;
+  const bool isNew = static_cast<bool>(fs::status(*target, original));
+  if (const auto denied = isNew ? std::error_code() : fs::access(*target, fs::AccessMode::Write)) {
     return denied;
   }
   // Not fs::TempFile, which takes a '%' in a folder's name for part of its pattern.
-  const std::string temporary =
-      (target + "." + llvm::Twine(llvm::sys::Process::getProcessId()) + ".tmp").str();
-  llvm::sys::RemoveFileOnSignal(temporary);
-  std::error_code error = writeInPlace(temporary, text);
-  if (const auto permissions = fs::getPermissions(target); permissions && !error) {
-    error = fs::setPermissions(temporary, *permissions);
+  const std::string copy =
+      *target + "." + std::to_string(llvm::sys::Process::getProcessId()) + ".tmp";
+  llvm::sys::RemoveFileOnSignal(copy);
+  std::error_code error = writeInPlace(copy, text);
+  if (!error && (isNew || standsInFor(copy, original))) {
+    error = fs::rename(copy, *target);
+  } else if (!error) {
+    std::remove(copy.c_str());
+    error = writeInPlace(*target, text);
   }
-  if (!error) {
-    error = fs::rename(temporary, target);
-  }
-  if (error) {
-    std::remove(temporary.c_str());
-  }
-  llvm::sys::DontRemoveFileOnSignal(temporary);
+  std::remove(copy.c_str());
+  llvm::sys::DontRemoveFileOnSignal(copy);
   return error;
 }
 
@@ -70,7 +95,7 @@ llvm::Expected<std::string> readFile(const std::string &path, const Buffers &buf
 
 llvm::Error writeFile(const std::string &path, llvm::StringRef text) {
   const bool isDevice = fs::exists(path) && !fs::is_regular_file(path);
-  if (const auto error = isDevice ? writeInPlace(path, text) : writeAndRename(path, text)) {
+  if (const auto error = isDevice ? writeInPlace(path, text) : replace(path, text)) {
     return llvm::createStringError("cannot write '" + path + "': " + error.message());
   }
   return llvm::Error::success();
@@ -78,7 +103,8 @@ llvm::Error writeFile(const std::string &path, llvm::StringRef text) {
 
 bool isSourceName(llvm::StringRef path) {
   return llvm::is_contained({".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp",
-                             ".hxx", ".inc", ".inl", ".def"},
+                             ".hxx", ".inc", ".inl", ".def", ".hip", ".cuf", ".CUF", ".f90",
+                             ".F90"},
                             llvm::sys::path::extension(path));
 }
 

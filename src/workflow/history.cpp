@@ -61,6 +61,9 @@ llvm::Expected<BaseCommit> BaseCommit::find(const std::string &revision) {
   }
   const auto commit = llvm::expectedToOptional(
       gitLine({"rev-parse", "--verify", "--end-of-options", revision + "^{commit}"}));
+  if (!commit && revision == "HEAD") {
+    return base; // Before the first commit, every file is new.
+  }
   if (!commit) {
     return llvm::createStringError("'" + revision +
                                    "' is not a commit of this repository; a shallow clone may "

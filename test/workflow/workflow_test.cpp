@@ -140,7 +140,7 @@ TEST(CiFormats, KeepTextAsText) {
                         .location = {"/project/a,b:c.cu", 3, 5}}}};
   EXPECT_EQ(toGithub(report, "/project"),
             "::warning file=a%2Cb%3Ac.cu,line=3,col=5,title=smemlint (shared-race)::"
-            "s[i %25 2]%0D%0A::error::\"\xEF\xBF\xBD\n");
+            "s[i %25 2]\xEF\xBF\xBD%0A::error::\"\xEF\xBF\xBD\n");
   const auto gitlab = llvm::cantFail(llvm::json::parse(toGitlab(report, "/project")));
   EXPECT_EQ(gitlab.getAsArray()->front().getAsObject()->getString("description"),
             "s[i % 2]\r\n::error::\"\xEF\xBF\xBD");

@@ -21,10 +21,11 @@ struct RuleInfo {
 /// A report's paths are absolute. Those below `root` are written relative to it.
 struct FormatOptions {
   std::string root;
-  bool colour = false;         ///< Text only.
-  std::string_view version;    ///< SARIF only.
-  std::vector<RuleInfo> rules; ///< SARIF only.
-  bool complete = true;        ///< SARIF only: whether the job was done.
+  bool colour = false;          ///< These two are for text.
+  bool explainUnproved = false; ///< Say why each kernel that is not proved is not.
+  std::string_view version;     ///< These three are for SARIF and HTML.
+  std::vector<RuleInfo> rules;
+  std::string shortfall; ///< Why the job was not done; empty if it was.
 };
 
 /// Findings with their source lines, kernels that were not fully checked, and a closing count.
@@ -41,6 +42,13 @@ std::string toSarif(const Report &report, const FormatOptions &options);
 
 /// `file` relative to `root` if it lies below it, else unchanged.
 std::string displayPath(const std::string &file, const std::string &root);
+
+/// Replaces bytes that are not UTF-8 with U+FFFD.
+std::string validUtf8(std::string_view text);
+/// Replaces control characters too.
+std::string printable(std::string_view text);
+/// "1 file", "2 files".
+std::string counted(size_t count, std::string_view noun);
 
 std::string_view nameOf(Severity severity);
 std::string_view nameOf(KernelStatus status);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "smemlint/report/kernel_report.h"
+#include "smemlint/report/picture.h"
 #include "smemlint/report/witness.h"
 #include "smemlint/support/severity.h"
 
@@ -12,8 +13,9 @@
 namespace smemlint {
 
 struct RelatedPlace {
-  /// Access is the other side of a race, or another place with the same fault.
-  enum class Role : uint8_t { Access, Caller, Launch, Note, Help };
+  /// Access is the other side of a race, or another place with the same fault. Origin is where
+  /// the access that was named just before really is, in a header that is not the user's.
+  enum class Role : uint8_t { Access, Caller, Launch, Note, Help, Origin };
   SourceLocation location;
   std::string message;
   Role role = Role::Note;
@@ -33,8 +35,10 @@ struct Edit {
 struct Fix {
   std::string title;
   std::vector<Edit> edits;
+  /// It suits the inputs that were tried, so it passes only if its kernel is then proved.
+  bool needsProof = false;
 
-  SMEMLINT_FIELDS(title, edits)
+  SMEMLINT_FIELDS(title, edits, needsProof)
 };
 
 struct Finding {
@@ -49,9 +53,10 @@ struct Finding {
   /// Candidate repairs, the best first. None is offered until the patched text has been analysed.
   std::vector<Fix> fixes;
   std::string fingerprint;
+  Picture picture;
 
   SMEMLINT_FIELDS(rule, severity, message, location, kernel, variable, related, witness, fixes,
-                  fingerprint)
+                  fingerprint, picture)
 };
 
 /// A problem with the input, such as a compile error.

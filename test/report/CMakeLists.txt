@@ -1,0 +1,1 @@
+smemlint_unit_test(report smemlint_report)
