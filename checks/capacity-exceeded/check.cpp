@@ -2,6 +2,7 @@
 #include "advice.h"
 #include "checks/spelling.h"
 #include "smemlint/program/targets.h"
+#include "smemlint/symbolic/capacity.h"
 
 namespace smemlint::checks::capacity_exceeded {
 namespace {
@@ -23,48 +24,37 @@ Fault staticFault(const Kernel &kernel, const verdict::Observation &observation,
   return fault;
 }
 
-/// Why a launch fails; empty if it does not.
-std::string obstacle(const std::string &architecture, const symbolic::Scenario &scenario,
-                     uint64_t staticBytes) {
-  const uint64_t limit = mostSharedBytes(architecture).value_or(UINT64_MAX);
-  const uint64_t dynamic = *scenario.dynamicBytes;
-  std::string most = "a block on " + architecture + " can have at most " + std::to_string(limit);
-  if (dynamic > limit - staticBytes) {
+std::string spellObstacle(const std::string &architecture, const symbolic::Scenario &scenario,
+                          uint64_t staticBytes) {
+  std::string most = "a block on " + architecture + " can have at most " +
+                     std::to_string(mostSharedBytes(architecture).value_or(0));
+  switch (symbolic::findObstacle(scenario, architecture, staticBytes)) {
+  case symbolic::Obstacle::NoOptIn:
+    return "without the opt-in attribute a block can have at most " +
+           std::to_string(kDefaultSharedBytes);
+  case symbolic::Obstacle::OptInTooSmall:
+    return "cudaFuncSetAttribute allows only " + counted(*scenario.optInBytes, "dynamic byte");
+  case symbolic::Obstacle::OptInFails:
+    return "the opt-in to " + counted(*scenario.optInBytes, "byte") + " fails, because " + most;
+  default:
     return most;
   }
-  const std::optional<uint64_t> optIn = scenario.optInBytes;
-  const bool aboveDefault = staticBytes + dynamic > kDefaultSharedBytes;
-  if (!optIn) {
-    return aboveDefault ? "without the opt-in attribute a block can have at most " +
-                              std::to_string(kDefaultSharedBytes)
-                        : "";
-  }
-  if (*optIn < dynamic) {
-    return "cudaFuncSetAttribute allows only " + counted(*optIn, "dynamic byte");
-  }
-  if (aboveDefault && *optIn != UINT64_MAX && *optIn > limit - staticBytes) {
-    return "the opt-in to " + counted(*optIn, "byte") + " fails, because " + most;
-  }
-  return {};
 }
 
 std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
-  if (!std::holds_alternative<execute::Launched>(observation.event)) {
+  const bool refused = std::holds_alternative<execute::ExcessCapacity>(observation.event);
+  if (!refused && !std::holds_alternative<execute::Launched>(observation.event)) {
     return std::nullopt;
   }
   const StaticUse use = staticUse(kernel.program);
   if (use.bytes > mostStaticBytes(kernel.context.architecture)) {
-    return staticFault(kernel, observation, use);
+    return refused ? std::nullopt : std::optional(staticFault(kernel, observation, use));
+  }
+  if (!refused) {
+    return std::nullopt;
   }
   const symbolic::Scenario &scenario = observation.scenario;
-  if (scenario.bytesAssumed || scenario.dynamicBytes.value_or(0) == 0 ||
-      scenario.launch->location.line == 0) {
-    return std::nullopt;
-  }
-  const std::string why = obstacle(kernel.context.architecture, scenario, use.bytes);
-  if (why.empty()) {
-    return std::nullopt;
-  }
+  const std::string why = spellObstacle(kernel.context.architecture, scenario, use.bytes);
   Fault fault =
       faultAt(observation, scenario.launch->location,
               "the launch of '" + kernel.program.name + "' asks for " + spellDynamicSize(scenario) +

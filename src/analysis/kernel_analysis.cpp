@@ -2,13 +2,14 @@
 
 #include "analysis/stopwatch.h"
 #include "smemlint/checks/launches.h"
-#include "smemlint/search/explore.h"
+#include "smemlint/verdict/verdict.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace smemlint::analysis {
 namespace {
+
+constexpr unsigned kDeepEffort = 8;
 
 search::Overrides overridesFor(const Job &job, const std::string &name) {
   search::Overrides merged;
@@ -31,12 +32,16 @@ search::Overrides overridesFor(const Job &job, const std::string &name) {
 } // namespace
 
 struct KernelAnalysis::Shared {
-  search::ExploreOptions options;
+  verdict::Options options;
 };
 
 KernelAnalysis::KernelAnalysis(const Job &job, std::string file, unsigned instances)
     : job_(job), file_(std::move(file)),
-      shared_(new Shared{{job.checks.contains("bank-conflict"), instances}}) {}
+      shared_(new Shared{{.architecture = job.request.command.architecture,
+                          .warpAccesses = job.checks.contains("bank-conflict"),
+                          .proofs = job.proofs,
+                          .effort = job.deep ? kDeepEffort : 1,
+                          .instances = instances}}) {}
 
 KernelAnalysis::~KernelAnalysis() = default;
 
@@ -47,29 +52,31 @@ UnitResult KernelAnalysis::analyse(const program::Program &program,
   UnitResult piece;
   Stopwatch stopwatch;
 
-  const std::vector<symbolic::Scenario> scenarios =
+  const search::Scenarios scenarios =
       search::chooseScenarios(program, launches, overridesFor(job, report.name));
   if (job.describeLaunches) {
-    piece.launches = search::describeLaunches(program, launches, scenarios);
+    piece.launches = search::describeLaunches(program, launches, scenarios.all);
   }
   stopwatch.lap("scenarios", report.name);
 
-  const search::Exploration exploration = search::explore(program, scenarios, shared_->options);
-  if (!exploration.gaps.empty()) {
-    report.status = KernelStatus::Partial;
-    report.reason += (report.reason.empty() ? "" : "; ") + llvm::join(exploration.gaps, "; ");
-  }
-  stopwatch.lap("engine", report.name);
+  verdict::Verdict verdict = verdict::judge(program, scenarios, shared_->options);
+  verdict.report.name = std::move(report.name);
+  verdict.report.location = std::move(report.location);
+  report = std::move(verdict.report);
+  stopwatch.lap("verdict", report.name);
 
   const checks::KernelContext context{
       program, file_, job.request.command.architecture,
       [&](std::string_view rule) { return job.checks.contains(rule); }, &job.request.buffers};
-  piece.report.findings = checks::checkKernel(context, exploration.observations);
+  piece.report.findings = checks::checkKernel(context, verdict.observations);
+  // Some faults, such as static arrays that no block can hold, take no run to see.
+  report.proved &= llvm::none_of(piece.report.findings, [](const Finding &finding) {
+    return finding.severity == Severity::Error && finding.rule == "capacity-exceeded";
+  });
   std::erase_if(piece.report.findings,
                 [&](const Finding &finding) { return !job.checks.contains(finding.rule); });
   if (job.checks.contains(checks::kLaunchRule)) {
-    llvm::append_range(piece.report.findings,
-                       checks::listLaunches(context, exploration.observations));
+    llvm::append_range(piece.report.findings, checks::listLaunches(context, verdict.observations));
   }
   stopwatch.lap("checks", report.name);
 

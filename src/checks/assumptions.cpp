@@ -1,76 +1,67 @@
 #include "checks/assumptions.h"
 
 #include "checks/spelling.h"
-#include "smemlint/program/arithmetic.h"
+#include "smemlint/support/block_text.h"
 
 #include <llvm/ADT/StringExtras.h>
-
-#include <algorithm>
-#include <set>
 
 namespace smemlint::checks {
 namespace {
 
-using Scalar = Witness::Scalar;
-constexpr size_t kMaxAssumedValues = 3;
+constexpr size_t kMostValuesShown = 3;
 
-/// The items of "a block of 64 threads, max(a, b) = 96".
-std::vector<std::string> splitAssumption(const std::string &text) {
-  std::vector<std::string> items;
-  for (const llvm::StringRef piece : llvm::split(text, ", ")) {
-    if (!items.empty() &&
-        std::ranges::count(items.back(), '(') > std::ranges::count(items.back(), ')')) {
-      items.back() += ", " + piece.str();
-    } else if (!piece.empty()) {
-      items.push_back(piece.str());
-    }
+std::string spellValues(std::vector<std::string> items) {
+  if (items.size() > kMostValuesShown) {
+    items.resize(kMostValuesShown);
+    items.emplace_back("...");
   }
-  return items;
+  return llvm::join(items, ", ");
 }
 
-/// "n = 96, rows = 3": what the scenario assumes, and then the integer arguments that the engine
-/// chose because the launch does not. The witness has them all.
-std::string spellAssumedValues(const symbolic::Scenario &scenario, const Witness &witness) {
-  std::vector<std::string> items = splitAssumption(scenario.assumption);
-  for (const Scalar &scalar : witness.arguments) {
-    const bool given = std::ranges::any_of(scenario.launch->arguments, [&](const auto &argument) {
-      return argument.parameter == scalar.parameter && argument.offset == scalar.offset;
-    });
-    if (!given && scalar.bits && scalar.kind == Scalar::Kind::Integer && !scalar.name.empty()) {
-      items.push_back(scalar.name + " = " +
-                      std::to_string(program::signExtend(*scalar.bits, 8 * scalar.bytes)));
+/// "n = 96": the values that the run happened to have for the launch's main unknowns.
+std::string spellExample(const symbolic::Scenario &scenario) {
+  std::vector<std::string> items;
+  for (const uint32_t unknown : scenario.keyUnknowns) {
+    if (const symbolic::Unknown &range = scenario.launch->unknowns[unknown]; range.max > 1) {
+      items.push_back(range.name + " = " + std::to_string(scenario.values[unknown]));
     }
   }
-  std::set<std::string> names;
-  std::vector<std::string> shown;
-  for (const std::string &item : items) {
-    if (!names.insert(item.substr(0, item.rfind(" = "))).second) {
-      continue;
-    }
-    if (shown.size() == kMaxAssumedValues) {
-      shown.emplace_back("...");
-      break;
-    }
-    shown.push_back(item);
+  return spellValues(std::move(items));
+}
+
+std::string spellNeeds(const verdict::Observation &observation) {
+  std::vector<std::string> items;
+  items.reserve(observation.needs.size());
+  for (const auto &[input, value, pointer] : observation.needs) {
+    items.push_back(input.name + (!pointer     ? " = " + std::to_string(value)
+                                  : value == 0 ? " is null"
+                                               : " is not null"));
   }
-  return llvm::join(shown, ", ");
+  return spellValues(std::move(items));
 }
 
 } // namespace
 
 void noteLaunch(Fault &fault) {
+  const verdict::Observation &observation = *fault.observation;
   const symbolic::Scenario &scenario = fault.scenario();
   const symbolic::Launch &launch = *scenario.launch;
   if (!fault.dependsOnLaunch) {
     return;
+  }
+  if (const std::optional<verdict::Admission> &test = observation.admission) {
+    fault.note(test->location, "this test admits " + test->name +
+                                   (test->upper ? " up to " : " down to ") +
+                                   std::to_string(test->bound));
   }
   if (launch.location != fault.finding.location) {
     std::string message = "launched here";
     if (!scenario.blockInferred) {
       message += " with " + spellBlock(scenario.block);
     }
-    if (!fault.observation->assumed && !scenario.assumption.empty()) {
-      message += ", for example with " + scenario.assumption;
+    if (const std::string example = spellExample(scenario);
+        observation.needs.empty() && !example.empty()) {
+      message += ", for example with " + example;
     }
     fault.note(launch.location, message, Role::Launch);
   }
@@ -79,23 +70,27 @@ void noteLaunch(Fault &fault) {
   }
 }
 
-std::string spellAssumption(const Fault &fault, const Witness &witness) {
+std::string spellAssumption(const Fault &fault) {
   if (!fault.dependsOnLaunch) {
     return {};
   }
   const symbolic::Scenario &scenario = fault.scenario();
-  if (!fault.observation->assumed && !fault.dataIndexed) {
-    const bool atLaunch = scenario.launch->location == fault.finding.location;
-    return atLaunch && !scenario.assumption.empty()
-               ? " (for example with " + scenario.assumption + ")"
-               : "";
+  const std::string needs = spellNeeds(*fault.observation);
+  std::vector<std::string> remarks;
+  if (fault.dataIndexed) {
+    remarks.emplace_back("the index depends on the data");
   }
-  const std::string text = spellAssumedValues(scenario, witness);
-  if (text.empty()) {
-    return fault.dataIndexed ? " (the index depends on the data)" : " (for some inputs)";
+  if (scenario.blockInferred) {
+    remarks.push_back("assuming " + describeBlock(scenario.block));
+  } else if (!scenario.launch->reached) {
+    remarks.emplace_back("assuming that this launch is reached");
   }
-  return (fault.dataIndexed ? " (the index depends on the data; assuming " : " (assuming ") + text +
-         ")";
+  if (const std::string example = spellExample(scenario);
+      needs.empty() && !example.empty() && scenario.launch->location == fault.finding.location) {
+    remarks.push_back("for example with " + example);
+  }
+  return (needs.empty() ? "" : ", when " + needs) +
+         (remarks.empty() ? "" : " (" + llvm::join(remarks, "; ") + ")");
 }
 
 } // namespace smemlint::checks

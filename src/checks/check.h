@@ -27,6 +27,8 @@ struct Check {
   /// Looks at one statement or expression of the user's code.
   std::vector<Finding> (*inspect)(const AstScope &, const clang::Stmt &) = nullptr;
   bool enabledByDefault = true;
+  /// Makes one finding of the other rules' faults that need an input which may not be meant.
+  Fault (*restate)(const Kernel &, const std::vector<Fault> &) = nullptr;
 };
 
 struct RegisteredCheck {

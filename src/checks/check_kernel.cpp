@@ -34,7 +34,9 @@ struct RuleFaults {
   std::vector<Fault> faults;
 };
 
-RuleFaults observeAll(const Kernel &kernel, const RegisteredCheck &rule) {
+/// Moves the faults that need an input which nothing shows to be meant to `unmeant`.
+RuleFaults observeAll(const Kernel &kernel, const RegisteredCheck &rule,
+                      std::vector<Fault> &unmeant) {
   RuleFaults found{&rule};
   for (const verdict::Observation &observation : kernel.observations) {
     if (std::optional<Fault> fault = rule.check.observe(kernel, observation)) {
@@ -42,6 +44,10 @@ RuleFaults observeAll(const Kernel &kernel, const RegisteredCheck &rule) {
       fault->finding.kernel = kernel.program.name;
       if (fault->object != kNone) {
         fault->finding.variable = kernel.object(fault->object).name;
+      }
+      if (observation.unmeant) {
+        unmeant.push_back(std::move(*fault));
+        continue;
       }
       noteLaunch(*fault);
       found.faults.push_back(std::move(*fault));
@@ -123,7 +129,12 @@ Finding complete(const Kernel &kernel, const Check &check, Fault fault) {
     check.advise(kernel, fault);
   }
   fault.finding.witness = witnessOf(kernel, fault);
-  fault.finding.message += spellAssumption(fault, *fault.finding.witness);
+  fault.finding.message += spellAssumption(fault);
+  if (const auto &condition = fault.observation->condition;
+      condition && !fault.observation->unmeant && condition->subject.max > 1 &&
+      !spellAsTest(*condition).empty()) {
+    fault.help(kernel.program.location, "this does not happen for " + spell(*condition));
+  }
   tidyRelated(fault.finding);
   return std::move(fault.finding);
 }
@@ -135,13 +146,17 @@ std::vector<Finding> checkKernel(const KernelContext &context,
   const Kernel kernel(context, observations);
   // Disabled rules run too: turning one off must not bring out its consequences.
   std::vector<RuleFaults> all;
+  std::vector<Fault> unmeant;
   for (const RegisteredCheck &rule : registry()) {
     if (rule.check.observe != nullptr) {
-      all.push_back(observeAll(kernel, rule));
+      all.push_back(observeAll(kernel, rule, unmeant));
     }
   }
   std::ranges::stable_sort(all, {}, [](const auto &found) { return rankOf(found.rule->name); });
 
+  const auto isEnabled = [&](const RegisteredCheck &rule) {
+    return context.isEnabled ? context.isEnabled(rule.name) : rule.check.enabledByDefault;
+  };
   std::vector<Finding> findings;
   for (auto found = all.begin(); found != all.end(); ++found) {
     const Check &check = found->rule->check;
@@ -150,10 +165,17 @@ std::vector<Finding> checkKernel(const KernelContext &context,
         dropConsequences(kernel, *found, effects->faults);
       }
     }
-    if (context.isEnabled ? context.isEnabled(found->rule->name) : check.enabledByDefault) {
+    if (isEnabled(*found->rule)) {
       for (Fault &fault : mergeFaults(kernel, check, found->faults)) {
         findings.push_back(complete(kernel, check, std::move(fault)));
       }
+    }
+  }
+  for (const RegisteredCheck &rule : registry()) {
+    if (rule.check.restate != nullptr && !unmeant.empty() && isEnabled(rule)) {
+      Fault fault = rule.check.restate(kernel, unmeant);
+      fault.finding.rule = rule.name;
+      findings.push_back(complete(kernel, rule.check, std::move(fault)));
     }
   }
   return findings;

@@ -49,6 +49,22 @@ std::vector<uint32_t> successors(const Block &block) {
   }
 }
 
+std::vector<uint64_t> sharedBases(const Program &program) {
+  constexpr uint64_t kAlignment = 1024;
+  std::vector<uint64_t> bases;
+  uint64_t end = kAlignment;
+  for (const Object &object : program.objects) {
+    bases.push_back(end);
+    if (object.space == Space::Shared && !object.dynamic) {
+      end += (object.bytes / kAlignment + 1) * kAlignment;
+    }
+  }
+  for (size_t index = 0; index < bases.size(); ++index) {
+    bases[index] = program.objects[index].dynamic ? end : bases[index];
+  }
+  return bases;
+}
+
 Graph::Graph(const Program &program)
     : program(program), definitions_(program.registerCount), blockOf_(program.instructions.size()),
       loadsBehind_(program.instructions.size()), sides_(program.blocks.size() * 2) {
@@ -89,6 +105,12 @@ std::span<const uint64_t> Graph::casesOf(const Operand &operand) const {
   const auto found =
       operand.kind == Operand::Kind::Register ? cases_.find(operand.index) : cases_.end();
   return found == cases_.end() ? std::span<const uint64_t>{} : found->second;
+}
+
+bool Graph::comparesWithinArray(const Instruction &test) const {
+  const Instruction *a = source(test.operands[0]);
+  const Instruction *b = source(test.operands[1]);
+  return a != nullptr && b != nullptr && (reads(*a).shared & reads(*b).shared) != 0;
 }
 
 Roots Graph::rootsOf(const Operand &operand) const {

@@ -1,9 +1,9 @@
 #include "smemlint/program/loop_shapes.h"
 
+#include "program/rhythm.h"
 #include "smemlint/program/arithmetic.h"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_set>
 
 namespace smemlint::program {
@@ -11,7 +11,6 @@ namespace smemlint::program {
 namespace {
 
 constexpr unsigned kSearchDepth = 8;
-constexpr uint64_t kMostStages = 8;
 
 class LoopReader {
 public:
@@ -40,6 +39,7 @@ public:
       }
     }
     shape_.polls &= !shape_.hasBlockBarrier;
+    findRhythm(graph_, id_, shape_);
   }
 
 private:
@@ -60,31 +60,29 @@ private:
   }
 
   void readBody() {
+    bool works = false;
+    bool tests = false;
     for (uint32_t id = program_.blocks[loop_.header].begin; id < program_.blocks[loop_.latch].end;
          ++id) {
       const Instruction &instruction = program_.instructions[id];
       const Op op = instruction.op;
       written_.add(graph_.writes(instruction));
-      synchronises_ |= synchronises(instruction);
+      shape_.synchronises |= synchronises(instruction);
       const bool wholeBlock = op == Op::Barrier && instruction.operands[1] == Operand::constant(0);
       shape_.hasBlockBarrier |= wholeBlock || op == Op::ClusterWait;
       shape_.handshakes |=
           (op == Op::Barrier && !wholeBlock) || (op >= Op::AsyncArrive && op <= Op::MBarrierTest);
-      if ((op == Op::URem || op == Op::SRem || op == Op::And) &&
-          instruction.operands[1].kind == Operand::Kind::Constant &&
-          countsTrips(instruction.operands[0], kSearchDepth)) {
-        const uint64_t stages = instruction.operands[1].bits + (op == Op::And ? 1 : 0);
-        if (stages > 1 && stages <= kMostStages) {
-          shape_.period = std::lcm(shape_.period, static_cast<unsigned>(stages));
-        }
-      }
+      works |= graph_.touchesShared(instruction) ||
+               (synchronises(instruction) && op != Op::MBarrierTest);
+      tests |= op == Op::MBarrierTest;
     }
+    shape_.onlyWaits = tests && !works;
     shape_.writesShared = written_.shared != 0;
   }
 
   [[nodiscard]] bool isSteadyLoad(const Instruction &load) const {
     const Roots roots = graph_.reads(load);
-    const bool mayChange = roots.meets(written_) || (synchronises_ && roots.local.none()) ||
+    const bool mayChange = roots.meets(written_) || (shape_.synchronises && roots.local.none()) ||
                            (written_.global != 0 && roots.shared == 0 && roots.local.none());
     const Operand &address = load.operands[0];
     const bool isParameter =
@@ -105,20 +103,6 @@ private:
         (from->op == Op::Load && !from->has(kVolatile) && !graph_.reads(*from).meets(written_));
     return steady && std::ranges::all_of(from->operands, [&](const Operand &part) {
              return isInvariant(part, depth - 1);
-           });
-  }
-
-  /// Whether a value is computed from one of the header's phis.
-  [[nodiscard]] bool countsTrips(const Operand &operand, unsigned depth) const {
-    if (!inside(operand) || depth == 0) {
-      return false;
-    }
-    const Instruction *from = graph_.source(operand);
-    if (from == nullptr) {
-      return graph_.definition(operand.index).block == loop_.header;
-    }
-    return from->op <= Op::Select && std::ranges::any_of(from->operands, [&](const Operand &part) {
-             return countsTrips(part, depth - 1);
            });
   }
 
@@ -216,7 +200,6 @@ private:
   LoopShapes &shapes_;
   LoopShape &shape_;
   Roots written_;
-  bool synchronises_ = false;
   std::unordered_set<uint32_t> needed_;
   std::vector<uint32_t> pending_;
 };

@@ -10,7 +10,7 @@ namespace {
 
 bool writesMemory(Op op) {
   return op == Op::Store || op == Op::Copy || op == Op::Fill || op == Op::Atomic ||
-         op == Op::StoreTile || op == Op::AsyncCopy;
+         op == Op::StoreTile || op == Op::AsyncCopy || op == Op::BulkCopy;
 }
 
 bool keepsAnyOperand(Op op) { return op > Op::Select && isPure(op); }

@@ -1,15 +1,12 @@
-#include "search/lessons.h"
+#include "smemlint/search/lessons.h"
 
 #include "smemlint/execute/value.h"
-#include "smemlint/search/explore.h"
 
 #include <bit>
 
 namespace smemlint::search {
 
 using execute::mix;
-
-std::shared_ptr<Lessons> makeLessons() { return std::make_shared<Lessons>(); }
 
 bool Lessons::isPromising(Move move) {
   Tally &tally = tallies_[move];

@@ -1,4 +1,4 @@
-#include "search/progress.h"
+#include "smemlint/search/progress.h"
 
 #include <algorithm>
 
@@ -10,24 +10,6 @@ namespace {
 
 constexpr uint32_t kTripsWanted = 2;
 
-std::string listPlaces(const program::Program &program, const std::set<uint32_t> &instructions) {
-  constexpr size_t kPlacesShown = 3;
-  std::vector<std::string> places;
-  for (const uint32_t id : instructions) {
-    std::string place = placeOf(program.siteOf(id));
-    if (std::ranges::count(places, place) == 0) {
-      places.push_back(std::move(place));
-    }
-  }
-  std::string text;
-  for (size_t index = 0; index < std::min(places.size(), kPlacesShown); ++index) {
-    text += (index == 0 ? "" : ", ") + places[index];
-  }
-  return places.size() > kPlacesShown
-             ? text + " and " + std::to_string(places.size() - kPlacesShown) + " more"
-             : text;
-}
-
 } // namespace
 
 Progress::Progress(const Graph &graph, const LoopShapes &shapes)
@@ -38,7 +20,7 @@ bool Progress::add(const Coverage &run) {
   bool grew = false;
   const auto join = [&](std::vector<uint8_t> &into, const std::vector<uint8_t> &from) {
     for (size_t index = 0; index < into.size(); ++index) {
-      grew |= (from[index] & ~into[index]) != 0;
+      grew |= (from[index] & ~into[index] & ~(kSplit | kSplitAtOnce)) != 0;
       into[index] |= from[index];
     }
   };
@@ -53,7 +35,7 @@ bool Progress::add(const Coverage &run) {
 
 bool Progress::isOpen(uint32_t branch, bool side) const {
   const uint8_t state = coverage_.blocks[branch];
-  return (state & kOpen) != 0 && (state & sideBit(side)) == 0;
+  return (state & (kOpen | kOnPlacement)) != 0 && (state & sideBit(side)) == 0;
 }
 
 void Progress::collectUnreached(uint32_t start, std::vector<bool> &seen,
@@ -90,14 +72,7 @@ bool Progress::isWorthTaking(uint32_t branch, bool side) const {
 }
 
 bool Progress::leadsToUnreached(uint32_t branch, bool side) const {
-  if (!isOpen(branch, side)) {
-    return false;
-  }
-  const Block &block = program_.blocks[branch];
-  std::vector<bool> seen(program_.blocks.size());
-  std::set<uint32_t> work;
-  collectUnreached(side ? block.target : block.otherwise, seen, work);
-  return !work.empty();
+  return isOpen(branch, side) && !unreachedBehind(branch, side).empty();
 }
 
 bool Progress::dataHidesWork() const {
@@ -105,17 +80,6 @@ bool Progress::dataHidesWork() const {
     for (const bool side : {true, false}) {
       if ((coverage_.blocks[index] & kOnData) != 0 && !isImpossible(index, side) &&
           isWorthTaking(index, side)) {
-        return true;
-      }
-    }
-  }
-  return false;
-}
-
-bool Progress::inputsHideWork() const {
-  for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
-    for (const bool side : {true, false}) {
-      if (!isImpossible(index, side) && leadsToUnreached(index, side)) {
         return true;
       }
     }
@@ -152,26 +116,24 @@ std::set<uint32_t> Progress::unresolved() const {
   return result;
 }
 
-std::vector<std::string> Progress::gaps() const {
+std::set<uint32_t> Progress::unreachedBehind(uint32_t branch, bool side) const {
+  const Block &block = program_.blocks[branch];
   std::vector<bool> seen(program_.blocks.size());
-  std::set<uint32_t> unreached;
+  std::set<uint32_t> work;
+  collectUnreached(side ? block.target : block.otherwise, seen, work);
+  return work;
+}
+
+std::vector<std::pair<uint32_t, bool>> Progress::obstacles() const {
+  std::vector<std::pair<uint32_t, bool>> found;
   for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
     for (const bool side : {true, false}) {
-      if (isOpen(index, side) && !isImpossible(index, side)) {
-        const Block &block = program_.blocks[index];
-        collectUnreached(side ? block.target : block.otherwise, seen, unreached);
+      if (!isImpossible(index, side) && leadsToUnreached(index, side)) {
+        found.emplace_back(index, side);
       }
     }
   }
-  std::vector<std::string> gaps;
-  if (!unreached.empty()) {
-    gaps.push_back("found no input that reaches " + listPlaces(program_, unreached));
-  }
-  if (const std::set<uint32_t> accesses = unresolved(); !accesses.empty()) {
-    gaps.push_back("found no input that keeps the index in bounds at " +
-                   listPlaces(program_, accesses));
-  }
-  return gaps;
+  return found;
 }
 
 } // namespace smemlint::search

@@ -1,6 +1,7 @@
 #include "search/reach.h"
 
 #include "search/solver.h"
+#include "smemlint/symbolic/expressions.h"
 #include "smemlint/symbolic/z3_ops.h"
 
 #include <algorithm>
@@ -25,26 +26,10 @@ struct Constraint {
   bool wanted = true;
 };
 
-void collectLeaves(const Terms &terms, const Value &value, std::set<uint32_t> &leaves,
-                   std::set<uint64_t> *constants = nullptr) {
-  const Term &term = terms[value.term];
-  if (constants != nullptr && value.bits != 0) {
-    constants->insert(value.term == 0 ? value.bits
-                                      : (0 - value.bits) & program::maskOf(term.width));
-  }
-  if (term.leaf) {
-    leaves.insert(value.term);
-  } else if (value.term != 0) {
-    for (const Value &operand : term.operands) {
-      collectLeaves(terms, operand, leaves, constants);
-    }
-  }
-}
-
 /// Tries other values for some inputs of a finished run, and puts the old ones back at the end.
 class Trial {
 public:
-  Trial(const RunSetup &setup, Path &path) : setup_(setup), path_(path), terms_(path.terms) {
+  Trial(const Plan &plan, Path &path) : plan_(plan), path_(path), terms_(path.terms) {
     for (const InputLeaf &input : path.inputs) {
       original_.push_back(terms_[input.term].value);
     }
@@ -132,15 +117,15 @@ public:
     return answer.result;
   }
 
-  [[nodiscard]] RunSetup setupFor(RunSetup::Purpose purpose) const {
-    RunSetup next = setup_;
+  [[nodiscard]] Plan planFor(Plan::Purpose purpose) const {
+    Plan next = plan_;
     next.purpose = purpose;
     symbolic::Scenario &scenario = next.scenario;
     const std::array index{&scenario.blockIndex.x, &scenario.blockIndex.y, &scenario.blockIndex.z};
     for (const InputLeaf &input : path_.inputs) {
       const uint64_t value = terms_[input.term].value;
       if (input.kind == InputLeaf::Kind::Argument) {
-        next.arguments[input.slot] = value;
+        next.given.arguments[input.slot] = value;
       } else if (input.kind == InputLeaf::Kind::BlockIndex) {
         *index[input.slot.first] = static_cast<uint32_t>(value);
       } else {
@@ -151,6 +136,7 @@ public:
       return static_cast<uint32_t>(terms_.recompute(path_.grid[axis]));
     };
     scenario.grid = {size(0), size(1), size(2)};
+    scenario.optInBytes = optInOf(*scenario.launch, evaluateAll(*scenario.launch, scenario.values));
     if (path_.dynamicBytes) {
       scenario.dynamicBytes = terms_.recompute(*path_.dynamicBytes);
     }
@@ -220,7 +206,7 @@ private:
                   width);
   }
 
-  const RunSetup &setup_;
+  const Plan &plan_;
   Path &path_;
   Terms &terms_;
   std::vector<uint64_t> original_;
@@ -247,13 +233,29 @@ std::vector<uint64_t> candidatesFor(uint64_t present, const std::set<uint64_t> &
 
 } // namespace
 
-Reach turnDecision(const RunSetup &setup, Path &path, size_t decision, Solver *solver) {
+void collectLeaves(const Terms &terms, const Value &value, std::set<uint32_t> &leaves,
+                   std::set<uint64_t> *constants) {
+  const Term &term = terms[value.term];
+  if (constants != nullptr && value.bits != 0) {
+    constants->insert(value.term == 0 ? value.bits
+                                      : (0 - value.bits) & program::maskOf(term.width));
+  }
+  if (term.leaf) {
+    leaves.insert(value.term);
+  } else if (value.term != 0) {
+    for (const Value &operand : term.operands) {
+      collectLeaves(terms, operand, leaves, constants);
+    }
+  }
+}
+
+Reach turnDecision(const Plan &plan, Path &path, size_t decision, Solver *solver) {
   const Decision &goal = path.decisions[decision];
   std::set<uint32_t> open;
   std::set<uint64_t> constants;
   collectLeaves(path.terms, goal.condition, open, &constants);
 
-  Trial trial(setup, path);
+  Trial trial(plan, path);
   for (size_t index = 0; index < decision; ++index) {
     // A loop on the way may run any number of trips but none.
     const Decision &earlier = path.decisions[index];
@@ -265,7 +267,7 @@ Reach turnDecision(const RunSetup &setup, Path &path, size_t decision, Solver *s
   for (const InputLeaf &input : path.inputs) {
     if (open.contains(input.term) &&
         trial.tryValues(input, candidatesFor(path.terms[input.term].value, constants))) {
-      return {trial.setupFor(RunSetup::Purpose::Solved)};
+      return {trial.planFor(Plan::Purpose::Solved)};
     }
   }
   if (solver == nullptr) {
@@ -282,60 +284,30 @@ Reach turnDecision(const RunSetup &setup, Path &path, size_t decision, Solver *s
   Reach reach;
   const z3::check_result result = trial.solve(*solver, open, reach.steps);
   if (result == z3::sat) {
-    reach.setup = trial.setupFor(RunSetup::Purpose::Solved);
+    reach.plan = trial.planFor(Plan::Purpose::Solved);
   }
   reach.impossible = result == z3::unsat;
   return reach;
 }
 
-std::string describeAssumption(const symbolic::Scenario &scenario, const Path &path) {
-  constexpr size_t kValuesNamed = 3;
-  std::set<uint32_t> decisive;
-  if (path.dynamicBytes) {
-    collectLeaves(path.terms, *path.dynamicBytes, decisive);
-  }
-  for (const Decision &decision : path.decisions) {
-    collectLeaves(path.terms, decision.condition, decisive);
-  }
-  std::string text = scenario.assumption.empty() ? "" : ", " + scenario.assumption;
-  std::string values;
-  size_t named = 0;
-  for (const InputLeaf &input : path.inputs) {
-    if (input.kind != InputLeaf::Kind::HostUnknown) {
-      continue;
-    }
-    const std::string entry = ", " + scenario.launch->unknowns[input.slot.first].name + " = ";
-    if (const size_t old = text.find(entry); old != std::string::npos) {
-      text.erase(old, text.find(", ", old + entry.size()) - old);
-    }
-    const int64_t value = scenario.values[input.slot.first];
-    // A pointer that is set, or a flag that is on, goes without saying.
-    if (decisive.contains(input.term) && (input.max > 1 || value == 0) &&
-        values.find(entry) == std::string::npos && named++ < kValuesNamed) {
-      values += entry + std::to_string(value);
-    }
-  }
-  return (text + values).erase(0, 2);
-}
-
-std::optional<RunSetup> withFlagsSetTo(const RunSetup &setup, Path &path, uint64_t value) {
-  Trial trial(setup, path);
+std::optional<Plan> withFlagsSetTo(const Plan &plan, Path &path, uint64_t value) {
+  Trial trial(plan, path);
   std::set<uint32_t> flags;
   // What is compared with a truth value is no size, so the run stays as generic as it was.
-  RunSetup::Purpose purpose = setup.purpose;
+  Plan::Purpose purpose = plan.purpose;
   for (const auto &[term, withTruth] : path.terms.comparedWithData()) {
     collectLeaves(path.terms, {0, term}, flags);
-    purpose = withTruth ? purpose : RunSetup::Purpose::Solved;
+    purpose = withTruth ? purpose : Plan::Purpose::Solved;
   }
   bool changed = false;
   for (const InputLeaf &input : path.inputs) {
     changed |= flags.contains(input.term) && path.terms[input.term].value != value &&
                trial.tryValues(input, {value});
   }
-  return changed ? std::optional(trial.setupFor(purpose)) : std::nullopt;
+  return changed ? std::optional(trial.planFor(purpose)) : std::nullopt;
 }
 
-std::optional<RunSetup> withWiderQuotients(const RunSetup &setup, Path &path) {
+std::optional<Plan> withWiderQuotients(const Plan &plan, Path &path) {
   const auto isQuotient = [&](Value value) {
     while (path.terms[value.term].operation.op >= Op::ZExt &&
            path.terms[value.term].operation.op <= Op::Trunc) {
@@ -350,7 +322,7 @@ std::optional<RunSetup> withWiderQuotients(const RunSetup &setup, Path &path) {
   if (narrow == path.arguments.end()) {
     return std::nullopt;
   }
-  Trial trial(setup, path);
+  Trial trial(plan, path);
   trial.keepAssertions();
   trial.require(path.terms.apply({Op::ULt, path.terms[narrow->term].width}, {1}, *narrow, {}, true),
                 true);
@@ -360,16 +332,16 @@ std::optional<RunSetup> withWiderQuotients(const RunSetup &setup, Path &path) {
     const uint64_t value = path.terms[input.term].value;
     if (leaves.contains(input.term) &&
         trial.tryValues(input, {value * 4, value >= 8 ? value / 4 : value * 2})) {
-      return trial.setupFor(RunSetup::Purpose::Generic);
+      return trial.planFor(Plan::Purpose::Generic);
     }
   }
   return std::nullopt;
 }
 
-RunSetup withRandomInputs(const RunSetup &setup, Path &path, unsigned seed) {
+Plan withRandomInputs(const Plan &plan, Path &path, unsigned seed) {
   constexpr std::array<uint64_t, 12> kValues{1, 1, 2, 3, 5, 7, 16, 33, 64, 256, 768, 1280};
   constexpr unsigned kTries = 8;
-  Trial trial(setup, path);
+  Trial trial(plan, path);
   trial.keepAssertions();
   // The block's index is chosen last, when the grid is known.
   for (const InputLeaf &input : path.inputs) {
@@ -388,11 +360,11 @@ RunSetup withRandomInputs(const RunSetup &setup, Path &path, unsigned seed) {
       trial.tryValues(input, candidates);
     }
   }
-  return trial.setupFor(RunSetup::Purpose::Solved);
+  return trial.planFor(Plan::Purpose::Solved);
 }
 
-RunSetup withSmallInputs(const RunSetup &setup, Path &path, bool even) {
-  Trial trial(setup, path);
+Plan withSmallInputs(const Plan &plan, Path &path) {
+  Trial trial(plan, path);
   trial.keepAssertions();
   for (const InputLeaf &input : path.inputs) {
     if (input.kind == InputLeaf::Kind::BlockIndex) {
@@ -401,14 +373,15 @@ RunSetup withSmallInputs(const RunSetup &setup, Path &path, bool even) {
   }
   for (const InputLeaf &input : path.inputs) {
     std::vector<uint64_t> smaller{3, 2, 1, 4, 8, 16, 32, 64, 128, 256};
-    std::erase_if(smaller, [&](uint64_t value) {
-      return value >= path.terms[input.term].value || (even && value % 2 != 0);
-    });
+    std::erase_if(smaller, [&](uint64_t value) { return value >= path.terms[input.term].value; });
     if (path.terms[input.term].value > 3) {
       trial.tryValues(input, smaller);
     }
   }
-  return trial.setupFor(RunSetup::Purpose::Small);
+  Plan small = trial.planFor(Plan::Purpose::Small);
+  small.scale = 3;
+  small.dataScale.reset();
+  return small;
 }
 
 } // namespace smemlint::search

@@ -1,6 +1,10 @@
-#include "search/runner.h"
+#include "smemlint/search/runner.h"
 
-#include "search/lessons.h"
+#include "search/reach.h"
+#include "search/sampler.h"
+#include "smemlint/program/scalars.h"
+#include "smemlint/program/targets.h"
+#include "smemlint/symbolic/expressions.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,14 +13,14 @@
 namespace smemlint::search {
 
 using End = RunResult::End;
+using symbolic::Input;
 
 namespace {
 
-constexpr uint64_t kStepsPerRun = 120'000'000;
-/// The instances of a template share it.
-constexpr uint64_t kCheapRun = 2'000'000;
+/// A run that costs no more than this settles all its doubts. The instances of a template share it.
+constexpr uint64_t kCheapRun = 4'000'000;
 
-void trace(const program::Program &program, const RunSetup &setup, Detail detail,
+void trace(const program::Program &program, const Plan &plan, Detail detail,
            const RunResult &result) {
   static const bool kWanted = std::getenv("SMEMLINT_TRACE_RUNS") != nullptr;
   if (!kWanted) {
@@ -25,10 +29,11 @@ void trace(const program::Program &program, const RunSetup &setup, Detail detail
   const auto name = [](auto value, std::initializer_list<const char *> names) {
     return names.begin()[static_cast<size_t>(value)];
   };
-  const Dim3 &block = setup.scenario.block;
-  std::cerr << program.name << ": " << block.x << 'x' << block.y << 'x' << block.z << ' '
-            << name(setup.purpose, {"generic", "small", "solved", "trial"}) << ' '
-            << name(setup.policy, {"toward", "away", "alternate", "mixed", "untaken"}) << ' '
+  const Dim3 &block = plan.scenario.block;
+  std::cerr << program.name << ": " << block.x << 'x' << block.y << 'x' << block.z << ' ' << "at "
+            << plan.scenario.blockIndex.x << ',' << plan.scenario.blockIndex.y << ' '
+            << name(plan.purpose, {"generic", "small", "solved", "trial", "counterexample"}) << ' '
+            << name(plan.policy, {"toward", "away", "alternate", "mixed", "untaken"}) << ' '
             << name(detail, {"addresses", "values", "everything"}) << ' '
             << name(result.end, {"finished", "trapped", "out of steps"}) << ", " << result.steps
             << " steps, " << result.sightings.size() << " events, arguments";
@@ -39,153 +44,195 @@ void trace(const program::Program &program, const RunSetup &setup, Detail detail
   std::cerr << '\n';
 }
 
-bool mayRestOnHashes(const Sighting &sighting) {
-  return std::holds_alternative<Race>(sighting.event);
-}
+bool isDoubt(const Sighting &sighting) { return sighting.has(kValuesUnknown | kUseUnknown); }
 
-bool bearsOut(const RunResult &result, uint64_t doubt, Detail detail) {
+/// Whether a run with more detail shows what a doubt was about.
+bool bearsOut(const RunResult &result, const Sighting &doubt) {
   return std::ranges::any_of(result.sightings, [&](const Sighting &sighting) {
-    return detail == Detail::Everything
-               ? std::holds_alternative<UninitializedRead>(sighting.event)
-               : mix(sighting.otherInstruction, sighting.instruction) == doubt;
+    return sighting.key == doubt.key && !isDoubt(sighting);
   });
 }
 
 } // namespace
 
-Runner::Runner(const program::Program &program, const ExploreOptions &options)
-    : graph_(program), shapes_(graph_), progress_(graph_, shapes_), lessons_(*options.lessons),
-      cheapRun_(kCheapRun / options.instances) {}
+std::vector<Input> inputsOf(const Program &program, const Plan &plan, const Path &path) {
+  const symbolic::Launch &launch = *plan.scenario.launch;
+  std::vector<symbolic::ExprId> roots{plan.scenario.dynamicBytes ? launch.dynamicBytes
+                                                                 : symbolic::kNoExpr};
+  if (!plan.scenario.blockInferred) {
+    roots.insert(roots.end(), launch.block.begin(), launch.block.end());
+  }
+  std::vector<bool> used = unknownsOf(launch, roots);
+  std::set<uint32_t> leaves;
+  for (const Value &value : path.consulted) {
+    collectLeaves(path.terms, value, leaves);
+  }
+  std::vector<Input> arguments;
+  for (const InputLeaf &leaf : path.inputs) {
+    if (leaves.contains(leaf.term) && leaf.kind == InputLeaf::Kind::HostUnknown) {
+      used[leaf.slot.first] = true;
+    } else if (leaves.contains(leaf.term) && leaf.kind == InputLeaf::Kind::Argument) {
+      arguments.push_back({Input::Kind::Argument, leaf.slot, leaf.min, leaf.max,
+                           scalarAt(program, leaf.slot.first, leaf.slot.second).name});
+    }
+  }
+  std::vector<Input> inputs;
+  for (uint32_t index = 0; index < used.size(); ++index) {
+    if (const symbolic::Unknown &unknown = launch.unknowns[index]; used[index]) {
+      inputs.push_back(
+          {Input::Kind::HostUnknown, {index, 0}, unknown.min, unknown.max, unknown.name});
+    }
+  }
+  inputs.insert(inputs.end(), arguments.begin(), arguments.end());
+  return inputs;
+}
+
+Runner::Runner(const Program &program, Options options)
+    : graph(program), shapes(graph), options(std::move(options)), progress(graph, shapes) {}
+
+uint32_t Runner::mostThreads() const {
+  return program().maxThreads == 0 ? kMostThreads : std::min(program().maxThreads, kMostThreads);
+}
 
 bool Runner::hasWork() const {
-  const program::Program &program = graph_.program;
-  return std::ranges::any_of(shapes_.loops, &LoopShape::mayBeStuck) ||
-         std::ranges::any_of(program.instructions, synchronises) ||
-         std::ranges::count(program.objects, program::Space::Shared, &program::Object::space) != 0;
+  return std::ranges::any_of(shapes.loops, &LoopShape::mayBeStuck) ||
+         std::ranges::any_of(program().instructions, synchronises) ||
+         std::ranges::count(program().objects, Space::Shared, &Object::space) != 0;
 }
 
-RunResult Runner::runAt(const RunSetup &setup, Detail detail) {
+Slice &Runner::sliceAt(Detail detail) {
   std::optional<Slice> &slice = slices_[static_cast<size_t>(detail)];
   if (!slice) {
-    slice.emplace(graph_, shapes_, detail);
-    if (detail == Detail::StoredValues && !lessons_.needsExactValues) {
-      slice->allowHashes(graph_);
+    slice.emplace(graph, shapes, detail);
+    if (detail == Detail::StoredValues && !options.lessons->needsExactValues) {
+      slice->allowHashes(graph);
     }
   }
-  return runOn(setup, *slice, detail);
+  return *slice;
 }
 
-RunResult Runner::followUnwritten(const RunSetup &setup, const RunResult &doubtful,
-                                  Detail present) {
-  std::set<uint32_t> loads;
-  for (const auto &[key, detail] : doubtful.doubts) {
-    if (detail == Detail::Everything) {
-      loads.insert(key);
-    } else if (!clearedDoubts_.contains(key)) {
-      present = detail;
-    }
-  }
-  const std::optional<Carriers> carriers = findCarriers(graph_, loads);
+Outcome Runner::followUnwritten(const Plan &plan, const std::set<uint32_t> &loads, Detail present) {
+  const std::optional<Carriers> carriers = findCarriers(graph, loads);
   if (!carriers) {
-    return runAt(setup, Detail::Everything);
+    return runOn(plan, sliceAt(Detail::Everything), Detail::Everything);
   }
-  Slice slice(graph_, shapes_, present, &*carriers);
-  if (present == Detail::StoredValues && !lessons_.needsExactValues) {
-    slice.allowHashes(graph_, &*carriers);
+  Slice slice(graph, shapes, present, &*carriers);
+  if (present == Detail::StoredValues && !options.lessons->needsExactValues) {
+    slice.allowHashes(graph, &*carriers);
   }
-  return runOn(setup, slice, Detail::Everything);
+  return runOn(plan, slice, Detail::Everything);
 }
 
-RunResult Runner::runOn(const RunSetup &setup, Slice &slice, Detail detail) {
-  RunResult result = runBlock(graph_, shapes_, slice, setup, kStepsPerRun);
-  steps_ += result.steps;
-  trace(graph_.program, setup, detail, result);
+Outcome Runner::runOn(const Plan &plan, Slice &slice, Detail detail) {
+  RunSetup setup{.scenario = plan.scenario,
+                 .misalignment = plan.misaligned ? 4U : 0U,
+                 .warpAccesses = options.warpAccesses && plan.purpose != Plan::Purpose::Trial};
+  setup.steps *= options.effort;
+  setup.loopSteps *= options.effort;
+  setup.warpOrder.resize(plan.warpsApart ? 1 : 0);
+  Sampler sampler(graph, plan, progress.coverage());
+  Replay oracle(plan.given, &sampler);
+  Outcome outcome{plan, runBlock(graph, shapes, slice, setup, oracle)};
+  outcome.inputs = inputsOf(program(), plan, outcome.result.path);
+  if (sampler.choseSize()) {
+    outcome.inputs.push_back({.kind = Input::Kind::DataScale});
+  }
+  outcome.choseData = sampler.choseData();
+  outcome.sawTileCount = sampler.sawTileCount();
+  std::vector<Sighting> &sightings = outcome.result.sightings;
+  outcome.readUnwritten = std::ranges::any_of(sightings, [](const Sighting &sighting) {
+    return sighting.is<UninitializedRead>() && !sighting.has(kAtAssumedAddress | kAtDataIndex) &&
+           !sighting.either(Trait::kCollective);
+  });
+  std::erase_if(sightings, options.isExcused);
+  steps_ += outcome.result.steps;
+  trace(program(), plan, detail, outcome.result);
   // Stores whose hashes differ may yet be of the same value.
-  if (std::ranges::any_of(result.sightings, mayRestOnHashes) &&
+  if (std::ranges::any_of(sightings, &Sighting::is<Race>) &&
       std::ranges::count(slice.hashes, true) != 0) {
-    lessons_.needsExactValues = true;
+    options.lessons->needsExactValues = true;
     slice.hashes.assign(slice.hashes.size(), false);
-    return runOn(setup, slice, detail);
+    return runOn(plan, slice, detail);
   }
-  return result;
+  return outcome;
 }
 
-Detail Runner::detailWanted(const RunResult &result, Detail present) const {
-  for (const auto &[key, detail] : result.doubts) {
-    present = clearedDoubts_.contains(key) ? present : std::max(present, detail);
-  }
-  return present;
-}
-
-RunResult Runner::run(const RunSetup &setup) {
-  RunResult result = runAt(setup, detail_);
-  for (Detail level = detail_; result.end == End::Finished;) {
-    const Detail wanted = detailWanted(result, level);
-    if (wanted == level) {
-      break;
+/// What was harmless once is not looked into again, unless that is cheap or asked for.
+Outcome Runner::settle(Outcome outcome, Doubts doubts) {
+  std::vector<Sighting> open;
+  std::set<uint32_t> loads;
+  Detail present = detail_;
+  std::set<Shortcut> unsettled;
+  const auto leave = [&](const Sighting &doubt) {
+    unsettled.insert(
+        {doubt.has(kUseUnknown) ? Shortcut::Kind::UnwrittenValues : Shortcut::Kind::StoredValues,
+         program().instructions[doubt.instruction].site});
+  };
+  for (const Sighting &sighting : outcome.result.sightings) {
+    if (!isDoubt(sighting)) {
+      continue;
     }
-    RunResult detailed =
-        wanted == Detail::Everything ? followUnwritten(setup, result, level) : runAt(setup, wanted);
-    const bool failed = detailed.end == End::OutOfSteps;
-    // What was harmless once is not looked into again, unless that is cheap.
-
-    bool storesMatter = false;
-    for (const auto &[key, detail] : result.doubts) {
-      const bool matters =
-          !failed && (detailed.steps <= cheapRun_ || bearsOut(detailed, key, detail));
-      storesMatter |= matters && detail == Detail::StoredValues;
-      if (!matters) {
-        clearedDoubts_.insert(key);
+    if (doubts == Doubts::SettleOnce && clearedDoubts_.contains(sighting.key) &&
+        !outcome.result.isExact()) {
+      leave(sighting);
+      continue;
+    }
+    open.push_back(sighting);
+    if (sighting.has(kUseUnknown)) {
+      loads.insert(sighting.instruction);
+    } else {
+      present = Detail::StoredValues;
+    }
+  }
+  if (!open.empty() && !outcome.trapped()) {
+    Outcome detailed = loads.empty() ? runOn(outcome.plan, sliceAt(present), present)
+                                     : followUnwritten(outcome.plan, loads, present);
+    const bool failed = detailed.result.end == End::OutOfSteps;
+    const bool cheap = detailed.result.steps <= kCheapRun * options.effort / options.instances;
+    for (const Sighting &doubt : open) {
+      if (failed) {
+        leave(doubt);
+      }
+      if (failed || (!cheap && !bearsOut(detailed.result, doubt))) {
+        clearedDoubts_.insert(doubt.key);
+      } else if (doubt.has(kValuesUnknown)) {
+        detail_ = Detail::StoredValues;
       }
     }
-    if (failed) {
-      result.gaps.insert("the step budget ran out while following the values in shared memory");
-      break;
+    if (!failed) {
+      // The shorter path serves the search as well, and takes far less memory to keep. What only
+      // the values rest on decides no address.
+      detailed.result.path = std::move(outcome.result.path);
+      detailed.result.taints = outcome.result.taints;
+      detailed.result.shortcuts.merge(outcome.result.shortcuts);
+      detailed.inputs = std::move(outcome.inputs);
+      outcome = std::move(detailed);
     }
-    if (storesMatter) {
-      detail_ = Detail::StoredValues;
-    }
-    // The shorter path serves the search as well, and takes far less memory to keep.
-    if (detailed.end == End::Finished) {
-      detailed.path = std::move(result.path);
-    }
-    result = std::move(detailed);
-    level = wanted;
   }
-  record(setup, result);
-  return result;
+  outcome.result.shortcuts.merge(unsettled);
+  return outcome;
 }
 
-void Runner::record(const RunSetup &setup, const RunResult &result) {
-  if (setup.purpose == RunSetup::Purpose::Trial) {
+Outcome Runner::run(const Plan &plan, Doubts doubts) {
+  const Detail detail = doubts == Doubts::Ignore ? Detail::Addresses : detail_;
+  Outcome outcome = runOn(plan, sliceAt(detail), detail);
+  if (doubts != Doubts::Ignore) {
+    outcome = settle(std::move(outcome), doubts);
+  }
+  std::erase_if(outcome.result.sightings, isDoubt);
+  record(outcome);
+  return outcome;
+}
+
+void Runner::record(const Outcome &outcome) {
+  if (outcome.plan.purpose == Plan::Purpose::Trial) {
     return;
   }
-  const bool trapped = result.end == End::Trapped;
-  coveredMore_ = progress_.add(result.coverage);
+  coveredMore_ = progress.add(outcome.result.coverage);
   sawMore_ = false;
-  for (const Sighting &sighting : result.sightings) {
+  for (const Sighting &sighting : outcome.result.sightings) {
     sawMore_ |= sightings_.insert(sighting.key).second;
   }
-  ranAny_ = true;
-  ranToEnd_ |= !trapped;
-  trapRestsOnGuess_ |= trapped && (result.taints != 0 || setup.scenario.blockAssumed);
-  if (setup.purpose != RunSetup::Purpose::Small) {
-    gaps_.insert(result.gaps.begin(), result.gaps.end());
-  }
-  if (result.end == End::OutOfSteps && setup.purpose == RunSetup::Purpose::Generic) {
-    gaps_.insert("the step budget ran out");
-  }
-}
-
-std::vector<std::string> Runner::gaps() const {
-  std::vector<std::string> gaps(gaps_.begin(), gaps_.end());
-  if (!ranAny_) {
-    gaps.emplace_back("no launch has a block shape that a GPU accepts");
-  } else if (!ranToEnd_ && trapRestsOnGuess_) {
-    gaps.emplace_back("every input that was tried fails an assertion");
-  }
-  std::ranges::move(progress_.gaps(), std::back_inserter(gaps));
-  return gaps;
 }
 
 } // namespace smemlint::search

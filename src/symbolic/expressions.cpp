@@ -126,6 +126,23 @@ bool overlap(const std::vector<bool> &a, const std::vector<bool> &b) {
   return false;
 }
 
+bool hasOpaqueOptIn(const Launch &launch) {
+  std::vector<bool> unrelated = unknownsOf(launch, {&launch.dynamicBytes, 1});
+  unrelated.flip();
+  return overlap(unrelated, unknownsOf(launch, {&launch.optInBytes, 1}));
+}
+
+std::optional<uint64_t> optInOf(const Launch &launch, std::span<const int64_t> results) {
+  if (launch.optInBytes == kNoExpr) {
+    return std::nullopt;
+  }
+  if (hasOpaqueOptIn(launch)) {
+    return UINT64_MAX;
+  }
+  const int64_t bytes = results[launch.optInBytes];
+  return bytes < 0 ? std::nullopt : std::optional<uint64_t>(bytes);
+}
+
 std::vector<ExprId> argumentValues(const Launch &launch) {
   std::vector<ExprId> values;
   values.reserve(launch.arguments.size());

@@ -1,1 +1,1 @@
-smemlint_unit_test(execute smemlint_search)
+smemlint_unit_test(execute smemlint_verdict)

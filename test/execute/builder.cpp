@@ -124,8 +124,9 @@ void Builder::loop(Operand trips, const std::function<void(Operand)> &body) {
   block.otherwise = block.join = after;
 }
 
-Exploration Builder::run(uint32_t threads) {
-  return explore(program_, {{.launch = std::make_shared<symbolic::Launch>(), .block = {threads}}});
+Verdict Builder::run(uint32_t threads) {
+  return verdict::judge(program_, search::chooseScenarios(program_, {}, {.block = Dim3{threads}}),
+                        {});
 }
 
 } // namespace smemlint::execute::test

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "smemlint/search/explore.h"
+#include "smemlint/verdict/verdict.h"
 
 #include <functional>
 
 namespace smemlint::execute::test {
 
-using namespace search;
 using program::Op;
 using program::Operand;
+using verdict::Observation;
+using verdict::Verdict;
 
 inline Operand number(uint64_t value) { return Operand::constant(value); }
 
@@ -37,7 +38,7 @@ public:
       const std::function<void()> &otherwise = [] {});
   void loop(Operand trips, const std::function<void(Operand)> &body);
 
-  Exploration run(uint32_t threads);
+  Verdict run(uint32_t threads);
 
 private:
   uint32_t startBlock();
@@ -48,7 +49,7 @@ private:
   uint32_t loop_ = program::kNone;
 };
 
-template <typename Kind> std::vector<Kind> eventsOf(const Exploration &exploration) {
+template <typename Kind> std::vector<Kind> eventsOf(const Verdict &exploration) {
   std::vector<Kind> events;
   for (const Observation &observation : exploration.observations) {
     if (const auto *event = std::get_if<Kind>(&observation.event)) {
@@ -59,7 +60,7 @@ template <typename Kind> std::vector<Kind> eventsOf(const Exploration &explorati
 }
 
 /// Fully followed, with nothing to report.
-inline bool isClean(const Exploration &exploration) {
+inline bool isClean(const Verdict &exploration) {
   return exploration.gaps.empty() &&
          eventsOf<Launched>(exploration).size() == exploration.observations.size();
 }

@@ -35,7 +35,7 @@ struct Kernel {
   uint32_t trips = 1;
 };
 
-struct Verdict {
+struct Faults {
   bool races = false;
   bool overruns = false;
 };
@@ -80,7 +80,7 @@ public:
     }
   }
 
-  [[nodiscard]] Verdict verdict() const { return verdict_; }
+  [[nodiscard]] Faults verdict() const { return verdict_; }
 
 private:
   using Touch = std::pair<uint32_t, uint32_t>; // A thread, and how far it has got.
@@ -113,10 +113,10 @@ private:
 
   const Kernel &kernel_;
   std::set<std::pair<Touch, Touch>> seen_;
-  Verdict verdict_;
+  Faults verdict_;
 };
 
-Verdict simulate(const Kernel &kernel) {
+Faults simulate(const Kernel &kernel) {
   Simulator simulator(kernel);
   std::vector<uint32_t> order(kThreads);
   std::iota(order.begin(), order.end(), 0);
@@ -146,7 +146,7 @@ void build(Builder &b, uint32_t array, const Statement &statement, Operand trip)
   });
 }
 
-Verdict analyse(const Kernel &kernel) {
+Faults analyse(const Kernel &kernel) {
   Builder b;
   const uint32_t array = b.shared(kCells);
   b.loop(number(kernel.trips), [&](Operand trip) {
@@ -154,8 +154,8 @@ Verdict analyse(const Kernel &kernel) {
       build(b, array, statement, trip);
     }
   });
-  const Exploration exploration = b.run(kThreads);
-  EXPECT_TRUE(exploration.gaps.empty());
+  const Verdict exploration = b.run(kThreads);
+  EXPECT_TRUE(exploration.report.reason.empty());
   return {!eventsOf<Race>(exploration).empty(), !eventsOf<OutOfBounds>(exploration).empty()};
 }
 
@@ -165,8 +165,8 @@ TEST(Differential, TheEngineAgreesWithASimulator) {
   for (uint32_t seed = 0; seed < kKernels; ++seed) {
     std::mt19937 random(seed);
     const Kernel kernel = generate(random);
-    const Verdict expected = simulate(kernel);
-    const Verdict actual = analyse(kernel);
+    const Faults expected = simulate(kernel);
+    const Faults actual = analyse(kernel);
     EXPECT_EQ(actual.races, expected.races) << "seed " << seed;
     EXPECT_EQ(actual.overruns, expected.overruns) << "seed " << seed;
     racy += expected.races ? 1 : 0;

@@ -6,7 +6,7 @@ namespace smemlint::execute::test {
 namespace {
 
 /// Each thread stores a cell, and reads the one of the thread `distance` away.
-Exploration exchange(uint64_t distance, const std::function<void(Builder &)> &between) {
+Verdict exchange(uint64_t distance, const std::function<void(Builder &)> &between) {
   Builder b;
   const uint32_t s = b.shared(64);
   b.store(s, b.thread(), b.input(b.thread()));
@@ -30,7 +30,7 @@ TEST(Order, AWarpBarrierOrdersOnlyItsWarp) {
 }
 
 /// Warp 0 fills a buffer that warp 1 drains, four times over.
-Exploration handOver(bool waitsUntilDrained, uint64_t roundsDrained = 4) {
+Verdict handOver(bool waitsUntilDrained, uint64_t roundsDrained = 4) {
   constexpr uint64_t kFull = 1;
   constexpr uint64_t kDrained = 2;
   Builder b;
@@ -68,7 +68,7 @@ TEST(Schedule, AWaitThatNobodyAnswersIsADeadlock) {
   EXPECT_LT(stalls[0].waiting.index.x, 32U);
 }
 
-Exploration barrierUnderData(bool sameCellForAll) {
+Verdict barrierUnderData(bool sameCellForAll) {
   Builder b;
   const Operand data = b.input(sameCellForAll ? number(0) : b.thread());
   b.branch(b.apply(Op::SLt, number(7), data), [&] { b.barrier(); });
@@ -141,8 +141,8 @@ TEST(Loops, ALongLoopRunsItsLastTrips) {
       const Operand isLast = b.apply(Op::Eq, trip, number(kTrips - 1));
       b.branch(isLast, [&] { b.store(s, b.apply(Op::Add, b.thread(), number(shift)), trip); });
     });
-    const Exploration exploration = b.run(64);
-    EXPECT_TRUE(exploration.gaps.empty());
+    const Verdict exploration = b.run(64);
+    EXPECT_TRUE(exploration.report.reason.empty());
     EXPECT_EQ(eventsOf<OutOfBounds>(exploration).size(), shift);
   }
 }

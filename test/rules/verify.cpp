@@ -5,6 +5,9 @@
 //   // expect: RULE (warning)    the same, with this severity
 //   // expect-related            a finding names this line as a related place
 //   // expect-partial            the kernel on this line is only partly checked
+//   // expect-proved             the kernel on this line is proved, with no condition
+//   // expect-proved: A; B       it is proved, and requires just these
+//   // expect-unproved           it is not proved
 //   // options: ARGUMENTS        more arguments for smemlint, which may include `--`
 //
 // Every finding needs a mark, and every kernel must be checked or uninstantiated. In NAME.bad.cu
@@ -32,6 +35,7 @@ struct Marks {
   std::map<int64_t, std::string> findings; ///< What follows `expect:`, by line.
   std::set<int64_t> related;
   std::set<int64_t> partial;
+  std::map<int64_t, std::string> proofs; ///< "unproved", or "proved" and what follows it.
   std::vector<std::string> options;
 };
 
@@ -54,6 +58,8 @@ Marks marksOf(StringRef text) {
       marks.related.insert(number);
     } else if (line.contains("// expect-partial")) {
       marks.partial.insert(number);
+    } else if (line.contains("// expect-proved") || line.contains("// expect-unproved")) {
+      marks.proofs[number] = line.split("// expect-").second.trim();
     } else if (line.starts_with("// options: ")) {
       for (const StringRef option : llvm::split(line.split(": ").second.trim(), ' ')) {
         marks.options.push_back(option.str());
@@ -162,12 +168,30 @@ private:
     }
   }
 
+  void compareProof(const Object &kernel) {
+    const auto mark = marks_.proofs.find(lineOf(kernel));
+    if (mark == marks_.proofs.end()) {
+      return;
+    }
+    std::string proof = "unproved";
+    if (kernel.getBoolean("proved").value_or(false)) {
+      proof = "proved";
+      for (const llvm::json::Value &condition : *kernel.getArray("requires")) {
+        proof += (proof == "proved" ? ": " : "; ") + condition.getAsString()->str();
+      }
+    }
+    if (proof != mark->second) {
+      fail(mark->first, textOf(kernel, "name") + " is " + proof + " " + textOf(kernel, "unproved"));
+    }
+  }
+
   void compareKernels(const Object &report) {
     const std::vector<const Object *> kernels = listOf(report, "kernels");
     if (kernels.empty()) {
       fail(1, "no kernel was found");
     }
     for (const Object *kernel : kernels) {
+      compareProof(*kernel);
       const std::string status = textOf(*kernel, "status");
       if (status == "partial" && stuck_.contains(textOf(*kernel, "name"))) {
         continue;

@@ -1,4 +1,4 @@
-#include "search/lessons.h"
+#include "smemlint/search/lessons.h"
 
 #include <gtest/gtest.h>
 

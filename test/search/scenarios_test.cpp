@@ -14,9 +14,9 @@ namespace {
 using program::Op;
 
 /// A launch of one block of 64 threads, for a kernel that reads `blockIdx.x` and takes an `n`.
-class Scenarios : public testing::Test {
+class ScenarioChoice : public testing::Test {
 protected:
-  Scenarios() {
+  ScenarioChoice() {
     program.instructions.push_back(
         {.op = Op::Special,
          .detail = static_cast<uint64_t>(program::SpecialRegister::BlockX),
@@ -37,14 +37,14 @@ protected:
     return launch.expressions.size() - 1;
   }
   void pass(ExprId value) { launch.arguments.push_back({0, 0, sizeof(int), value}); }
-  std::vector<Scenario> choose() { return chooseScenarios(program, {launch}, overrides); }
+  std::vector<Scenario> choose() { return chooseScenarios(program, {launch}, overrides).all; }
 
   program::Program program;
   Launch launch;
   Overrides overrides;
 };
 
-TEST_F(Scenarios, AFixedLaunchRunsItsFirstAndLastBlock) {
+TEST_F(ScenarioChoice, AFixedLaunchRunsItsFirstAndLastBlock) {
   launch.grid[0] = number(7);
   const std::vector<Scenario> scenarios = choose();
   ASSERT_EQ(scenarios.size(), 2U);
@@ -53,7 +53,7 @@ TEST_F(Scenarios, AFixedLaunchRunsItsFirstAndLastBlock) {
   EXPECT_FALSE(scenarios[0].blockAssumed || scenarios[0].bytesAssumed || scenarios[0].gridAssumed);
 }
 
-TEST_F(Scenarios, BlockAndBytesShareTheirUnknown) {
+TEST_F(ScenarioChoice, BlockAndBytesShareTheirUnknown) {
   launch.block[0] = unknown("n");
   launch.dynamicBytes = apply(Op::Mul, launch.block[0], number(4));
   const std::vector<Scenario> scenarios = choose();
@@ -66,7 +66,7 @@ TEST_F(Scenarios, BlockAndBytesShareTheirUnknown) {
   }
 }
 
-TEST_F(Scenarios, TheLastBlockHasARaggedTail) {
+TEST_F(ScenarioChoice, TheLastBlockHasARaggedTail) {
   const ExprId n = unknown("n");
   pass(n);
   launch.grid[0] = apply(Op::SDiv, apply(Op::Add, n, number(63)), number(64));
@@ -78,7 +78,7 @@ TEST_F(Scenarios, TheLastBlockHasARaggedTail) {
   EXPECT_EQ(scenarios[1].blockIndex.x, scenarios[1].grid.x - 1);
 }
 
-TEST_F(Scenarios, ACappedGridGetsMoreWorkThanItCovers) {
+TEST_F(ScenarioChoice, ACappedGridGetsMoreWorkThanItCovers) {
   const ExprId rows = unknown("rows");
   pass(rows);
   launch.grid[0] = apply(Op::SMin, rows, number(65535));
@@ -87,7 +87,7 @@ TEST_F(Scenarios, ACappedGridGetsMoreWorkThanItCovers) {
   }));
 }
 
-TEST_F(Scenarios, TheSolverSatisfiesAGuardThatNoCandidateDoes) {
+TEST_F(ScenarioChoice, TheSolverSatisfiesAGuardThatNoCandidateDoes) {
   const ExprId n = unknown("n");
   pass(n);
   launch.guards = {
@@ -98,7 +98,7 @@ TEST_F(Scenarios, TheSolverSatisfiesAGuardThatNoCandidateDoes) {
   EXPECT_TRUE(scenarios[0].launch->reached);
 }
 
-TEST_F(Scenarios, ALaunchThatCannotHappenIsOnlyAssumed) {
+TEST_F(ScenarioChoice, ALaunchThatCannotHappenIsOnlyAssumed) {
   const ExprId n = unknown("n");
   launch.guards = {apply(Op::SLt, n, number(4)), apply(Op::SLt, number(8), n)};
   const std::vector<Scenario> scenarios = choose();
@@ -106,12 +106,12 @@ TEST_F(Scenarios, ALaunchThatCannotHappenIsOnlyAssumed) {
   EXPECT_TRUE(scenarios[0].blockAssumed);
 }
 
-TEST_F(Scenarios, ADefaultWinsOverItsReplacement) {
+TEST_F(ScenarioChoice, ADefaultWinsOverItsReplacement) {
   launch.block[0] = apply(Op::Select, unknown("flag"), unknown("option"), number(96));
   EXPECT_EQ(choose().front().block.x, 96U);
 }
 
-TEST_F(Scenarios, AnUnknownBlockStaysWithinTheLaunchBounds) {
+TEST_F(ScenarioChoice, AnUnknownBlockStaysWithinTheLaunchBounds) {
   program.maxThreads = 128;
   launch.block[0] = apply(Op::Mul, unknown("warps"), number(32));
   const std::vector<Scenario> scenarios = choose();
@@ -119,21 +119,21 @@ TEST_F(Scenarios, AnUnknownBlockStaysWithinTheLaunchBounds) {
   EXPECT_TRUE(std::ranges::all_of(scenarios, [](const Scenario &s) { return s.block.x <= 128; }));
 }
 
-TEST_F(Scenarios, AFreeShapeUsesOnlyTheAxesThatTheKernelReads) {
+TEST_F(ScenarioChoice, AFreeShapeUsesOnlyTheAxesThatTheKernelReads) {
   launch.block = {unknown("x"), unknown("y"), unknown("z")};
   const Scenario first = choose().front();
   EXPECT_EQ(first.block, (Dim3{256, 1, 1}));
   EXPECT_TRUE(first.blockInferred);
 }
 
-TEST_F(Scenarios, AnUnrelatedSizeHasNoValue) {
+TEST_F(ScenarioChoice, AnUnrelatedSizeHasNoValue) {
   launch.dynamicBytes = unknown("bytes");
   EXPECT_FALSE(choose().front().dynamicBytes.has_value());
   overrides.dynamicBytes = 640;
   EXPECT_EQ(choose().front().dynamicBytes, 640U);
 }
 
-TEST_F(Scenarios, OverridesYieldToWhatTheLaunchFixes) {
+TEST_F(ScenarioChoice, OverridesYieldToWhatTheLaunchFixes) {
   overrides.block = Dim3{48};
   overrides.arguments["n"] = 19;
   pass(unknown("count"));
@@ -144,7 +144,7 @@ TEST_F(Scenarios, OverridesYieldToWhatTheLaunchFixes) {
   EXPECT_FALSE(choose().front().blockInferred);
 }
 
-TEST_F(Scenarios, TheGridHoldsWholeClusters) {
+TEST_F(ScenarioChoice, TheGridHoldsWholeClusters) {
   program.clusterDims = Dim3{8};
   const std::vector<Scenario> scenarios = chooseScenarios(program, {}, overrides);
   ASSERT_FALSE(scenarios.empty());

@@ -134,8 +134,11 @@ struct WarpAccess {
 /// Emitted once for each scenario.
 struct Launched {};
 
-using Event =
-    std::variant<Launched, Race, ExitedBlockAccess, OutOfBounds, UninitializedRead, Misaligned,
-                 Divergence, StuckLoop, PointerEscape, ExternAlias, CollectiveReuse, WarpAccess>;
+/// The launch asks for more shared memory than it may have.
+struct ExcessCapacity {};
+
+using Event = std::variant<Launched, Race, ExitedBlockAccess, OutOfBounds, UninitializedRead,
+                           Misaligned, Divergence, StuckLoop, PointerEscape, ExternAlias,
+                           CollectiveReuse, WarpAccess, ExcessCapacity>;
 
 } // namespace smemlint::execute

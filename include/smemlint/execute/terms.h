@@ -90,6 +90,8 @@ public:
   [[nodiscard]] uint64_t recompute(const Value &value) const;
   void tryValue(uint32_t leaf, uint64_t value);
   void keepValue(uint32_t leaf) { terms_[leaf].known = true; }
+  /// The leaves below a value that have none yet.
+  [[nodiscard]] std::vector<uint32_t> openLeaves(const Value &value) const;
   /// The terms over inputs that were tested for equality with data, and whether that was 0 or 1.
   [[nodiscard]] const std::map<uint32_t, bool> &comparedWithData() const {
     return comparedWithData_;

@@ -8,10 +8,11 @@ using ThreadId = uint16_t;
 
 /// What a value rests on, beyond the code itself.
 enum Taint : uint16_t {
-  kAssumed = 1U << 0U, ///< An argument or a size that the code does not fix.
-  kData = 1U << 1U,    ///< The contents of input memory.
-  kChosen = 1U << 2U,  ///< One of several real possibilities, such as the block's index.
-  kSliced = 1U << 3U,  ///< It was not computed, since nothing seemed to need it.
+  kAssumed = 1U << 0U,   ///< An argument or a size that the code does not fix.
+  kData = 1U << 1U,      ///< The contents of input memory.
+  kChosen = 1U << 2U,    ///< One of several real possibilities, such as the block's index.
+  kOrder = 1U << 3U,     ///< The order in which threads happened to run.
+  kPlacement = 1U << 4U, ///< Where global memory lies.
 };
 
 /// One thread's value: a number, or a term plus a number.

@@ -77,6 +77,8 @@ public:
 
   /// Whether a store writes just what the last access before it loaded from shared memory.
   [[nodiscard]] bool copiesLastLoad(uint32_t store) const;
+  /// Whether both sides of a comparison are loaded from one shared array.
+  [[nodiscard]] bool comparesWithinArray(const Instruction &test) const;
   /// The constants that a register is tested for equality with, as by a `switch`.
   [[nodiscard]] std::span<const uint64_t> casesOf(const Operand &operand) const;
 
@@ -107,5 +109,7 @@ bool mayBlock(Op op);
 /// The operands of a store, a fill or an atomic from this one on are the values that it writes.
 size_t firstWrittenOperand(const Instruction &instruction);
 std::vector<uint32_t> successors(const Block &block);
+/// By object: where runs and proofs take the shared ones to start, each at a multiple of 1,024.
+std::vector<uint64_t> sharedBases(const Program &program);
 
 } // namespace smemlint::program

@@ -14,7 +14,12 @@ struct LoopShape {
   bool hasBlockBarrier = false;
   bool handshakes = false; ///< It has barriers that pair it with other code, trip by trip.
   bool writesShared = false;
-  unsigned period = 2; ///< After how many trips its buffer indexes repeat.
+  bool synchronises = false;
+  bool onlyWaits = false; ///< It tests an mbarrier, and neither touches nor orders shared memory.
+  /// After how many trips its counters give the same shared addresses and branches again, unless
+  /// `tripsDiffer`.
+  unsigned period = 2;
+  bool tripsDiffer = false;
 
   [[nodiscard]] bool mayBeStuck() const { return !progresses && !watchesState; }
 };

@@ -1,41 +1,90 @@
 #pragma once
 
-#include "smemlint/execute/events.h"
-#include "smemlint/program/program.h"
-#include "smemlint/symbolic/launch.h"
-#include "smemlint/verdict/observation.h"
+#include "smemlint/search/runner.h"
 
-#include <cstdint>
-#include <memory>
-#include <string>
-#include <vector>
+#include <deque>
 
 namespace smemlint::search {
 
-using namespace execute;
-using verdict::Observation;
+/// Chooses the runs of one launch. The steps are independent, so that a caller can take each for
+/// all launches before the next, and leave out those that a proof makes needless.
+class Explorer {
+public:
+  Explorer(Runner &runner, std::span<const symbolic::Scenario> scenarios)
+      : runner_(runner), progress_(runner.progress), scenarios_(scenarios),
+        lessons_(*runner.options.lessons) {}
 
-struct Exploration {
-  std::vector<Observation> observations;
-  /// What could not be followed, as phrases for the user. Empty if the kernel is fully checked.
-  std::vector<std::string> gaps;
+  void runFirstScenario();
+  /// The other scenarios, with their ragged tails and other blocks.
+  void varyScenarios();
+  /// Other data, other orders of the warps, other places in global memory.
+  void varyData();
+  /// Turns branches, on inputs and on data, that hide code or a loop's second trip.
+  void reachFurther();
+  /// What depends on how loops end is out of the solver's sight, but often within luck's.
+  void tryRandomInputs();
+  /// Small inputs, where generous ones left an array or took a shortcut.
+  void trySmallInputs();
+  /// A fault under a guessed shape says little if the kernel is sound under another: that one is
+  /// then the better guess, and its runs replace the others.
+  void improveGuessedShape();
+
+  /// Runs a plan that comes from elsewhere, and keeps its outcome with the others.
+  const Outcome &add(const Plan &plan);
+
+  [[nodiscard]] std::span<const symbolic::Scenario> scenarios() const { return scenarios_; }
+  /// The first is the most generic one that passes the kernel's assertions, if any does.
+  [[nodiscard]] const std::deque<Outcome> &outcomes() const { return outcomes_; }
+  /// Runs under other guessed shapes that fit the arrays and the barriers too.
+  [[nodiscard]] const std::vector<Outcome> &otherShapes() const { return otherShapes_; }
+  /// Whether a guessed shape was given up because it showed a fault.
+  [[nodiscard]] bool droppedFaultyShape() const { return droppedFaultyShape_; }
+  /// Whether a step was left out because it had not paid in other instances of the template.
+  [[nodiscard]] bool skippedMoves() const { return skippedMoves_; }
+  /// The first plan with each input as small as the guards allow.
+  [[nodiscard]] std::optional<Plan> smallPlan();
+
+private:
+  using Move = Lessons::Move;
+  /// A run whose path later runs start from.
+  struct Explored {
+    Plan plan;
+    Path path;
+    std::vector<Move> moves; ///< Those that led to it.
+    uint16_t taints = 0;
+    bool choseData = false;
+    bool sawTileCount = false;
+  };
+
+  [[nodiscard]] bool mayReach() const;
+  [[nodiscard]] bool mayVary() const;
+  [[nodiscard]] bool addsSomething(const symbolic::Scenario &scenario) const;
+  [[nodiscard]] uint64_t keyOfBranch(uint32_t branch) const;
+  bool isPromising(Move move);
+  Explored keep(Outcome outcome);
+  Explored run(const Plan &plan) { return keep(runner_.run(plan)); }
+  Explored follow(const Explored &from, Move move, const Plan &plan);
+  void runScenario(const symbolic::Scenario &scenario);
+  void turnDecisions(Explored &from);
+  void reachThroughData(Explored &from);
+  /// Returns whether the shape fits the arrays and the barriers, and sets `sound`.
+  bool tryShape(Dim3 shape, const std::vector<Plan> &faulty, bool &sound);
+
+  Runner &runner_;
+  Progress &progress_;
+  std::span<const symbolic::Scenario> scenarios_;
+  Lessons &lessons_;
+  size_t next_ = 0;    ///< The first scenario not yet considered.
+  size_t reached_ = 0; ///< The first explored run whose branches are not yet considered.
+  unsigned solved_ = 0;
+  unsigned contraryRuns_ = 0;
+  std::map<std::pair<uint32_t, bool>, unsigned> attempts_;
+  std::deque<Outcome> outcomes_;
+  std::deque<Explored> explored_;
+  std::vector<Outcome> otherShapes_;
+  std::optional<Dim3> guessedShape_;
+  bool droppedFaultyShape_ = false;
+  bool skippedMoves_ = false;
 };
-
-/// What the instances of one template learn from each other.
-class Lessons;
-std::shared_ptr<Lessons> makeLessons();
-
-struct ExploreOptions {
-  bool warpAccesses = false;
-  /// How many instances of this kernel's template are explored. They share some of the work.
-  unsigned instances = 1;
-  std::shared_ptr<Lessons> lessons = makeLessons(); ///< The same for all of them.
-};
-
-/// Runs a kernel under its scenarios and under varied inputs. Keeps the events that the code fixes
-/// or that the plausible runs agree on, each once for a launch and a pair of instructions.
-Exploration explore(const program::Program &program,
-                    const std::vector<symbolic::Scenario> &scenarios,
-                    const ExploreOptions &options = {});
 
 } // namespace smemlint::search

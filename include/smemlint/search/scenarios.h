@@ -1,7 +1,7 @@
 #pragma once
 
 #include "smemlint/program/program.h"
-#include "smemlint/symbolic/launch.h"
+#include "smemlint/symbolic/scenario.h"
 
 #include <map>
 #include <optional>
@@ -23,11 +23,15 @@ struct Overrides {
   SMEMLINT_FIELDS(block, dynamicBytes, arguments, boxBytes)
 };
 
+struct Scenarios {
+  /// A launch's scenarios are adjacent, and the most generic comes first.
+  std::vector<Scenario> all;
+  std::vector<Limit> limits; ///< The launches for which no values were found, and the host's own.
+};
+
 /// A few plausible scenarios for each distinct launch, or for an inferred one if there is none.
-/// A launch's scenarios are adjacent, and the most generic comes first.
-std::vector<Scenario> chooseScenarios(const program::Program &program,
-                                      const std::vector<Launch> &launches,
-                                      const Overrides &overrides);
+Scenarios chooseScenarios(const program::Program &program, const std::vector<Launch> &launches,
+                          const Overrides &overrides);
 
 /// The text of `--show-launches` for one kernel.
 std::string describeLaunches(const program::Program &program, const std::vector<Launch> &launches,

@@ -35,6 +35,11 @@ std::vector<bool> unknownsInUse(const Launch &launch, std::span<const ExprId> ro
 bool isConstant(const Launch &launch, std::span<const ExprId> roots);
 bool overlap(const std::vector<bool> &a, const std::vector<bool> &b);
 
+/// Whether the launch's opt-in is to a size that nothing here determines.
+bool hasOpaqueOptIn(const Launch &launch);
+/// As Scenario::optInBytes, from the values of all expressions.
+std::optional<uint64_t> optInOf(const Launch &launch, std::span<const int64_t> results);
+
 std::vector<ExprId> argumentValues(const Launch &launch);
 
 ExprId addConstant(Launch &launch, int64_t value);

@@ -7,7 +7,6 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -81,24 +80,6 @@ struct Launch {
   Spelling blockSpelling;
   Spelling bytesSpelling; ///< Empty where the launch leaves the size out.
   bool reached = true;    ///< False if no path that the host code was seen to take leads here.
-};
-
-/// A launch with a value for each of its unknowns, and the block to run.
-struct Scenario {
-  std::shared_ptr<const Launch> launch; ///< Never null; the same for all scenarios of a launch.
-  std::vector<int64_t> values;          ///< By index into Launch::unknowns.
-  Dim3 grid;
-  Dim3 block;
-  Dim3 cluster;
-  Dim3 blockIndex = kOrigin;
-  std::optional<uint64_t> dynamicBytes; ///< Unset where nothing is known of it.
-  std::optional<uint64_t> optInBytes;   ///< UINT64_MAX if it is set to an unknown value.
-  bool gridAssumed = false;             ///< These three: chosen here, not fixed by the code.
-  bool blockAssumed = false;
-  bool bytesAssumed = false;
-  /// The block shape is a guess: no launch ties it to the arguments or to the dynamic size.
-  bool blockInferred = false;
-  std::string assumption; ///< For messages: "n = 96", "a block of 256 threads".
 };
 
 } // namespace smemlint::symbolic

@@ -1,17 +1,37 @@
 #pragma once
 
 #include "smemlint/execute/events.h"
-#include "smemlint/symbolic/launch.h"
+#include "smemlint/symbolic/condition.h"
+#include "smemlint/symbolic/scenario.h"
 
 namespace smemlint::verdict {
 
-/// An event, and the run that showed it.
+struct NeededValue {
+  symbolic::Input input;
+  int64_t value = 0;
+  bool pointer = false;
+};
+
+/// The test in host code that lets the needed value through.
+struct Admission {
+  SourceLocation location;
+  std::string name;
+  int64_t bound = 0;
+  bool upper = true;
+};
+
+/// An event, the run that showed it, and what it takes.
 struct Observation {
   execute::Event event;
   symbolic::Scenario scenario;
   std::vector<execute::ArgumentValue> arguments;
   bool assumed = false; ///< It rests on a launch or an input that the code does not fix.
   std::vector<execute::LoadedValue> data;
+  /// Nothing shows that the program means to take this input, so it is at most a note.
+  bool unmeant = false;
+  std::vector<NeededValue> needs;
+  std::optional<symbolic::Condition> condition; ///< The fault does not show where this holds.
+  std::optional<Admission> admission;
 };
 
 } // namespace smemlint::verdict

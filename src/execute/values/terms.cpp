@@ -401,6 +401,25 @@ uint64_t Terms::recompute(const Value &value) const {
   return (number + value.bits) & maskOf(term.width);
 }
 
+std::vector<uint32_t> Terms::openLeaves(const Value &value) const {
+  std::vector<uint32_t> leaves;
+  for (std::vector<uint32_t> pending{value.term}; !pending.empty();) {
+    const uint32_t id = pending.back();
+    pending.pop_back();
+    if (terms_[id].known) {
+      continue;
+    }
+    if (terms_[id].leaf) {
+      leaves.push_back(id);
+      continue;
+    }
+    for (const Value &operand : terms_[id].operands) {
+      pending.push_back(operand.term);
+    }
+  }
+  return leaves;
+}
+
 void Terms::tryValue(uint32_t leaf, uint64_t value) {
   terms_[leaf].value = value & maskOf(terms_[leaf].width);
 }

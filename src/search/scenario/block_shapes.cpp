@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <set>
 
@@ -18,19 +17,6 @@ using program::SpecialRegister;
 constexpr double kUsualThreads = 256;
 constexpr size_t kMaxOddExtents = 4;
 
-std::vector<uint32_t> integerTemplateArguments(const std::string &name) {
-  std::vector<uint32_t> numbers;
-  for (size_t at = name.find_first_of("< "); at != std::string::npos;
-       at = name.find_first_of("< ", at + 1)) {
-    uint32_t number = 0;
-    std::from_chars(name.data() + at + 1, name.data() + name.size(), number);
-    if (number > 1 && number <= kMaxBlockThreads) {
-      numbers.push_back(number);
-    }
-  }
-  return numbers;
-}
-
 /// Cooperative groups number threads through all three axes, whichever the kernel means to use.
 bool flattensIndex(const program::Site &site) {
   return std::ranges::any_of(site.frames, [](const program::Site::Frame &frame) {
@@ -41,7 +27,12 @@ bool flattensIndex(const program::Site &site) {
 } // namespace
 
 BlockShapes::BlockShapes(const program::Program &program)
-    : program_(program), templateArguments_(integerTemplateArguments(program.name)) {
+    : program_(program) {
+  for (const uint64_t number : program.templateArguments) {
+    if (number > 1 && number <= program::kMostThreads) {
+      templateArguments_.push_back(number);
+    }
+  }
   std::set<uint64_t> extents;
   std::set<uint32_t> blockDims;
   for (const program::Instruction &instruction : program.instructions) {
@@ -72,8 +63,8 @@ BlockShapes::BlockShapes(const program::Program &program)
 }
 
 uint32_t BlockShapes::maxThreads() const {
-  return program_.maxThreads == 0 ? kMaxBlockThreads
-                                  : std::min(program_.maxThreads, kMaxBlockThreads);
+  return program_.maxThreads == 0 ? program::kMostThreads
+                                  : std::min(program_.maxThreads, program::kMostThreads);
 }
 
 const Fit &BlockShapes::fit(Dim3 block) {
@@ -86,12 +77,12 @@ const Fit &BlockShapes::fit(Dim3 block) {
 
 std::vector<Dim3> BlockShapes::candidates() const {
   const bool flat = !readsThread_[1] && !readsThread_[2];
-  std::set<uint32_t> sizes{1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024};
+  std::set<uint32_t> sizes{1, 2, 4, 8, 16, 32, 64, 96, 128, 256, 512, 1024};
   sizes.insert(extents_.begin(), extents_.end());
   sizes.insert(templateArguments_.begin(), templateArguments_.end());
   sizes.insert(flat ? maxThreads() : std::max(maxThreads() / kWarpSize, 1U));
   const std::set<uint32_t> one{1};
-  const std::set<uint32_t> depths{1, 4, 8};
+  const std::set<uint32_t> depths{1, 2, 4, 8};
   const uint64_t fewest = flat ? 1 : std::min(kWarpSize / 2, maxThreads());
   std::vector<Dim3> shapes;
   for (const uint32_t z : readsThread_[2] ? depths : one) {
@@ -108,6 +99,15 @@ std::vector<Dim3> BlockShapes::candidates() const {
   return shapes.empty() ? std::vector{Dim3{maxThreads()}} : shapes;
 }
 
+std::vector<Dim3> BlockShapes::usual() const {
+  std::vector<Dim3> shapes = candidates();
+  std::erase_if(shapes, [&](Dim3 shape) {
+    return shape.volume() < 2 * kWarpSize || shape.volume() % kWarpSize != 0 ||
+           (readsThread_[1] && shape.y == 1) || (readsThread_[2] && shape.z == 1);
+  });
+  return shapes;
+}
+
 double BlockShapes::merit(Dim3 block) {
   const Fit &found = fit(block);
   const auto threads = static_cast<double>(block.volume());
@@ -117,6 +117,7 @@ double BlockShapes::merit(Dim3 block) {
   const bool named = std::ranges::count(templateArguments_, block.volume()) != 0;
   merit += named && block.volume() >= kWarpSize ? 3.5 : 0;
   merit -= block.volume() % kWarpSize != 0 ? 1 : 0;
+  merit -= std::has_single_bit(block.volume()) || found.filled == 1 ? 0 : 2;
   if (readsThread_[1]) {
     // Rows are a warp wide, or the block is square.
     merit += block.y == 1 ? -2 : block.x == kWarpSize ? 0.75 : block.x == block.y ? 0.5 : 0;

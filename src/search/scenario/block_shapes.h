@@ -1,13 +1,12 @@
 #pragma once
 
 #include "search/scenario/block_probe.h"
+#include "smemlint/program/targets.h"
 
 #include <array>
 #include <map>
 
 namespace smemlint::search {
-
-inline constexpr uint32_t kMaxBlockThreads = 1024;
 
 /// What a kernel's own code says about the blocks that it was written for.
 class BlockShapes {
@@ -16,6 +15,8 @@ public:
 
   /// One or two shapes, the likeliest first.
   const std::vector<Dim3> &plausible();
+  /// The usual shapes of at least two warps, smallest first, among which a better guess may be.
+  [[nodiscard]] std::vector<Dim3> usual() const;
   /// Whether `block` overruns more arrays or fails more assertions than the likeliest shape.
   bool misfits(Dim3 block);
   [[nodiscard]] uint32_t maxThreads() const;

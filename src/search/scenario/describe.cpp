@@ -1,8 +1,11 @@
+#include "smemlint/program/scalars.h"
 #include "smemlint/search/scenarios.h"
+#include "smemlint/support/block_text.h"
 #include "smemlint/symbolic/expressions.h"
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace smemlint::search {
 
@@ -27,33 +30,9 @@ std::string describe(const Launch &launch, const std::array<ExprId, 3> &shape) {
          describe(launch, shape[2]) + ")";
 }
 
-/// Appends the path from a type to its scalar at `offset`, and returns that scalar's type.
-const program::Type *descend(const program::Program &program, uint32_t index, uint64_t offset,
-                             std::string &path) {
-  if (index == program::kNone) {
-    path += offset == 0 ? "" : "+" + std::to_string(offset);
-    return nullptr;
-  }
-  const program::Type &type = program.types[index];
-  if (type.kind == program::Type::Kind::Array && type.element != program::kNone) {
-    const uint64_t stride = std::max<uint64_t>(program.types[type.element].bytes, 1);
-    path += "[" + std::to_string(offset / stride) + "]";
-    return descend(program, type.element, offset % stride, path);
-  }
-  for (auto member = type.members.rbegin(); member != type.members.rend(); ++member) {
-    if (member->offset <= offset) {
-      path += member->name.empty() ? "" : "." + member->name;
-      return descend(program, member->type, offset - member->offset, path);
-    }
-  }
-  return &type;
-}
-
 std::string describe(const program::Program &program, const Launch &launch,
                      const Argument &argument) {
-  const program::Object &parameter = program.objects[argument.parameter];
-  std::string text = parameter.name;
-  const program::Type *type = descend(program, parameter.type, argument.offset, text);
+  const auto [text, type] = program::scalarAt(program, argument.parameter, argument.offset);
   const Expr &value = launch.expressions[argument.value];
   if (value.kind == Expr::Kind::Constant && argument.pointer) {
     return text + (value.value == 0 ? " = null" : " = non-null");
@@ -100,7 +79,17 @@ std::string describe(const Scenario &scenario) {
   text += scenario.cluster == Dim3{} ? "" : ", cluster " + describe(scenario.cluster);
   text += ", " + (scenario.dynamicBytes ? std::to_string(*scenario.dynamicBytes) : "unknown");
   text += " dynamic bytes";
-  text += scenario.assumption.empty() ? "" : ", assuming " + scenario.assumption;
+  const char *separator = ", assuming ";
+  if (scenario.blockInferred) {
+    text += std::exchange(separator, ", ") + describeBlock(scenario.block);
+  }
+  for (const uint32_t unknown : scenario.keyUnknowns) {
+    text += std::exchange(separator, ", ") + scenario.launch->unknowns[unknown].name + " = " +
+            std::to_string(scenario.values[unknown]);
+  }
+  if (!scenario.launch->reached && scenario.keyUnknowns.empty() && !scenario.blockInferred) {
+    text += ", assuming that this launch is reached";
+  }
   return text + "\n";
 }
 

@@ -55,9 +55,9 @@ std::vector<z3::expr> translate(z3::context &context, const Launch &launch,
 
 } // namespace
 
-std::optional<std::vector<int64_t>> solveGuards(const Launch &launch, uint32_t maxThreads) {
+GuardSolution solveGuards(const Launch &launch, uint32_t maxThreads) {
   if (countCircuits(launch) > kMaxCircuits) {
-    return std::nullopt;
+    return {};
   }
   z3::context context;
   z3::solver solver(context, z3::solver::simple());
@@ -80,7 +80,7 @@ std::optional<std::vector<int64_t>> solveGuards(const Launch &launch, uint32_t m
   }
   solver.add(terms[launch.block[0]] * terms[launch.block[1]] * terms[launch.block[2]] <= limit);
   if (solver.check() != z3::sat) {
-    return std::nullopt;
+    return {};
   }
   const z3::model model = solver.get_model();
   std::vector<int64_t> values;
@@ -88,7 +88,7 @@ std::optional<std::vector<int64_t>> solveGuards(const Launch &launch, uint32_t m
   for (const z3::expr &unknown : unknowns) {
     values.push_back(model.eval(unknown, true).get_numeral_int64());
   }
-  return values;
+  return {values};
 }
 
 } // namespace smemlint::search

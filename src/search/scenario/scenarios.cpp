@@ -2,7 +2,6 @@
 
 #include "search/scenario/guard_solver.h"
 #include "search/scenario/value_search.h"
-#include "smemlint/support/block_text.h"
 #include "smemlint/symbolic/expressions.h"
 
 #include <algorithm>
@@ -15,8 +14,7 @@ using namespace symbolic;
 namespace {
 
 constexpr size_t kScenariosPerKernel = 8;
-constexpr size_t kLaunchesPerKernel = 6;
-constexpr unsigned kSolverCallsPerKernel = 2;
+constexpr unsigned kSolverCallsPerKernel = 8;
 constexpr size_t kNamedValues = 4;
 
 bool isBareUnknown(const Launch &launch, ExprId id) {
@@ -39,6 +37,10 @@ bool hasOpaqueBlock(const Launch &launch) {
   std::vector<ExprId> others = argumentValues(launch);
   others.push_back(launch.dynamicBytes);
   const std::vector<bool> tied = unknownsOf(launch, others);
+  // A number of threads is an input like any other, but a whole shape has to be guessed.
+  if (launch.location.line != 0 && isConstant(launch, std::span(launch.block).subspan(1))) {
+    return false;
+  }
   return std::ranges::any_of(launch.block, [&](ExprId extent) {
     return isBareUnknown(launch, extent) && !tied[launch.expressions[extent].value];
   });
@@ -64,6 +66,19 @@ void overrideArguments(Launch &launch, const program::Program &program,
   }
 }
 
+/// The executor and the prover read a device variable as they read a parameter.
+void listVariables(Launch &launch, const program::Program &program) {
+  for (const Variable &variable : launch.variables) {
+    const auto object =
+        std::ranges::find(program.objects, variable.symbol, &program::Object::symbol);
+    if (object != program.objects.end()) {
+      launch.arguments.push_back({static_cast<uint32_t>(object - program.objects.begin()),
+                                  variable.offset, variable.bytes, variable.value,
+                                  variable.pointer});
+    }
+  }
+}
+
 Dim3 shapeOf(const std::array<ExprId, 3> &extents, const std::vector<int64_t> &results) {
   const auto at = [&](unsigned axis) {
     const int64_t extent = extents[axis] == kNoExpr ? 1 : results[extents[axis]];
@@ -72,35 +87,35 @@ Dim3 shapeOf(const std::array<ExprId, 3> &extents, const std::vector<int64_t> &r
   return {at(0), at(1), at(2)};
 }
 
-/// Names the values that matter most: those of the block and the bytes, or else of the arguments.
-std::string describeAssumption(const Scenario &scenario, std::span<const int64_t> results) {
+/// The unknowns that matter most: those of the block and the bytes, or else of the arguments.
+std::vector<uint32_t> findKeyUnknowns(const Scenario &scenario, std::span<const int64_t> results) {
   const Launch &launch = *scenario.launch;
-  std::string text = scenario.blockInferred ? describeBlock(scenario.block) : "";
   std::vector<ExprId> roots{scenario.dynamicBytes ? launch.dynamicBytes : kNoExpr};
   if (!scenario.blockInferred) {
     roots.insert(roots.end(), launch.block.begin(), launch.block.end());
   }
-  if (text.empty() && isConstant(launch, roots)) {
+  if (!scenario.blockInferred && isConstant(launch, roots)) {
     roots = argumentValues(launch);
   }
   std::vector<bool> used = unknownsInUse(launch, roots, results, false);
   if (!overlap(used, used)) {
     used = unknownsInUse(launch, roots, results, true);
   }
-  for (size_t index = 0, named = 0; index < used.size() && named < kNamedValues; ++index) {
+  std::vector<uint32_t> unknowns;
+  for (uint32_t index = 0; index < used.size() && unknowns.size() < kNamedValues; ++index) {
     if (used[index]) {
-      text += (text.empty() ? "" : ", ") + launch.unknowns[index].name + " = " +
-              std::to_string(scenario.values[index]);
-      ++named;
+      unknowns.push_back(index);
     }
   }
-  return text.empty() && !launch.reached ? "that this launch is reached" : text;
+  return unknowns;
 }
 
 class Chooser {
 public:
   Chooser(const program::Program &program, const Overrides &overrides)
       : program_(program), overrides_(overrides), shapes_(program) {}
+
+  std::vector<Limit> limits;
 
   /// Empty if no values make the launch happen.
   std::vector<Scenario> forLaunch(Launch given) {
@@ -144,18 +159,26 @@ private:
     for (unsigned axis = 0; axis < kAxes.size(); ++axis) {
       if (launch.block[axis] == kNoExpr) {
         launch.block[axis] =
-            addUnknown(launch, {std::string("blockDim") + kAxes[axis], 1, kMaxBlockThreads});
+            addUnknown(launch, {std::string("blockDim") + kAxes[axis], 1, program::kMostThreads});
       }
       if (launch.grid[axis] == kNoExpr) {
-        launch.grid[axis] = shapes_.readsBlockIndex(axis)
-                                ? addUnknown(launch, {std::string("gridDim") + kAxes[axis], 1, 4})
-                                : addConstant(launch, 1);
+        launch.grid[axis] =
+            shapes_.readsBlockIndex(axis)
+                ? addUnknown(launch, {std::string("gridDim") + kAxes[axis], 1, INT32_MAX})
+                : addConstant(launch, 1);
       }
     }
     if (overrides_.dynamicBytes && hasOpaqueBytes(launch)) {
       launch.dynamicBytes = addConstant(launch, static_cast<int64_t>(*overrides_.dynamicBytes));
     }
+    if (overrides_.block && launch.location.line == 0) {
+      const Dim3 block = *overrides_.block;
+      launch.block = {addConstant(launch, block.x), addConstant(launch, block.y),
+                      addConstant(launch, block.z)};
+      launch.stated = true;
+    }
     overrideArguments(launch, program_, overrides_);
+    listVariables(launch, program_);
     return std::make_shared<const Launch>(std::move(launch));
   }
 
@@ -185,11 +208,18 @@ private:
   std::optional<std::vector<int64_t>> findFirst(const Launch &launch, ValueSearch &search,
                                                 const Goal &goal) {
     std::vector<int64_t> values = search.find(goal);
-
+    bool impossible = launch.unknowns.empty();
     if (!search.valid() && !launch.unknowns.empty() && solverCalls_++ < kSolverCallsPerKernel) {
-      if (const auto solved = solveGuards(launch, shapes_.maxThreads())) {
-        values = search.find(goal, *solved);
+      const GuardSolution solved = solveGuards(launch, shapes_.maxThreads());
+      impossible = solved.impossible;
+      if (solved.values) {
+        values = search.find(goal, *solved.values);
       }
+    }
+    if (!search.valid() && !impossible) {
+      limits.push_back({"launch", launch.location,
+                        "found no values that lead to the launch at line " +
+                            std::to_string(launch.location.line)});
     }
     return search.valid() ? std::optional(std::move(values)) : std::nullopt;
   }
@@ -212,12 +242,8 @@ private:
     if (!hasOpaqueBytes(launch, results)) {
       scenario.dynamicBytes = results[launch.dynamicBytes];
     }
-    if (launch.optInBytes != kNoExpr) {
-      const bool known = isConstant(launch, {&launch.optInBytes, 1}) ||
-                         (launch.optInBytes == launch.dynamicBytes && scenario.dynamicBytes);
-      scenario.optInBytes = known ? results[launch.optInBytes] : UINT64_MAX;
-    }
-    scenario.assumption = describeAssumption(scenario, results);
+    scenario.optInBytes = optInOf(launch, results);
+    scenario.keyUnknowns = findKeyUnknowns(scenario, results);
     return scenario;
   }
 
@@ -289,7 +315,7 @@ bool runAlike(const Scenario &a, const Scenario &b) {
   return seenBy(a) == seenBy(b);
 }
 
-/// Each launch keeps two scenarios at least, as findings on assumed values need agreement.
+/// Each launch keeps its generic scenario and its ragged one at least.
 std::vector<Scenario> flatten(std::vector<std::vector<Scenario>> groups) {
   const size_t share = std::max<size_t>(2, kScenariosPerKernel / groups.size());
   std::vector<Scenario> scenarios;
@@ -303,28 +329,29 @@ std::vector<Scenario> flatten(std::vector<std::vector<Scenario>> groups) {
 
 } // namespace
 
-std::vector<Scenario> chooseScenarios(const program::Program &program,
-                                      const std::vector<Launch> &launches,
-                                      const Overrides &overrides) {
+Scenarios chooseScenarios(const program::Program &program, const std::vector<Launch> &launches,
+                          const Overrides &overrides) {
   Chooser chooser(program, overrides);
   std::vector<std::vector<Scenario>> groups;
-  size_t total = 0;
   const bool usesDynamicMemory = std::ranges::any_of(program.objects, &program::Object::dynamic);
   const auto tryLaunch = [&](Launch launch) {
     std::vector<Scenario> group = chooser.forLaunch(std::move(launch));
     const auto repeats = [&](const std::vector<Scenario> &other) {
       return std::ranges::equal(group, other, runAlike);
     };
-    // A wrong dynamic size is reported at each launch that gives it.
-    if (!group.empty() && (usesDynamicMemory || std::ranges::none_of(groups, repeats))) {
-      total += std::min<size_t>(group.size(), 2);
+    // A wrong dynamic size is reported at each launch that gives it, and alike samples of unknowns
+    // say nothing of their other values.
+    if (!group.empty() && (usesDynamicMemory || !group.front().values.empty() ||
+                           std::ranges::none_of(groups, repeats))) {
       groups.push_back(std::move(group));
     }
   };
   for (const Launch *launch : byNovelty(launches)) {
-    if (groups.size() < kLaunchesPerKernel && total < kScenariosPerKernel) {
-      tryLaunch(*launch);
-    }
+    tryLaunch(*launch);
+  }
+  std::vector<Limit> limits = groups.empty() ? std::vector<Limit>() : chooser.limits;
+  for (const Launch &launch : launches) {
+    limits.insert(limits.end(), launch.limits.begin(), launch.limits.end());
   }
   if (groups.empty() && !launches.empty()) {
     Launch unguarded = launches.front();
@@ -335,7 +362,7 @@ std::vector<Scenario> chooseScenarios(const program::Program &program,
   if (groups.empty()) {
     tryLaunch({});
   }
-  return groups.empty() ? std::vector<Scenario>{} : flatten(std::move(groups));
+  return {groups.empty() ? std::vector<Scenario>{} : flatten(std::move(groups)), std::move(limits)};
 }
 
 } // namespace smemlint::search

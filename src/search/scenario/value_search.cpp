@@ -126,7 +126,7 @@ void ValueSearch::findDefaults() {
 int64_t ValueSearch::threads() const {
   int64_t product = 1;
   for (const ExprId extent : launch_.block) {
-    product *= std::clamp<int64_t>(results_[extent], 0, kMaxBlockThreads * 1024);
+    product *= std::clamp<int64_t>(results_[extent], 0, program::kMostThreads * 1024);
   }
   return product;
 }
@@ -138,7 +138,7 @@ void ValueSearch::chooseTargets() {
   const bool fixedBlock =
       std::ranges::none_of(launch_.block, [&](ExprId id) { return varies(id); });
   const int64_t block = fixedBlock ? threads() : static_cast<int64_t>(goal_.block.volume());
-  const int64_t unit = std::clamp<int64_t>(block, kWarpSize, kMaxBlockThreads);
+  const int64_t unit = std::clamp<int64_t>(block, kWarpSize, program::kMostThreads);
   // Where the block alone accounts for the bytes, what adds to them is a margin such as a radius.
   const bool margin = fixedBlock && varies(launch_.dynamicBytes) &&
                       results_[launch_.dynamicBytes] >= 2 * unit &&
@@ -359,12 +359,13 @@ double ValueSearch::shapeViolation() const {
   bool blockVaries = false;
   for (unsigned axis = 0; axis < 3; ++axis) {
     blockVaries = blockVaries || varies(launch_.block[axis]);
-    total += outside(results_[launch_.block[axis]], 1, kMaxBlockThreads, kInvalid);
+    total += outside(results_[launch_.block[axis]], 1, program::kMostThreads, kInvalid);
     if (varies(launch_.grid[axis])) {
       total += outside(results_[launch_.grid[axis]], 1, INT32_MAX, kInvalid);
     }
   }
-  total += outside(threads(), 1, blockVaries ? shapes_.maxThreads() : kMaxBlockThreads, kInvalid);
+  total +=
+      outside(threads(), 1, blockVaries ? shapes_.maxThreads() : program::kMostThreads, kInvalid);
   if (varies(launch_.dynamicBytes)) {
     total += outside(results_[launch_.dynamicBytes], 0, INT32_MAX, kInvalid);
   }
@@ -378,7 +379,7 @@ double ValueSearch::blockCost() {
   double apart = distance(threads(), static_cast<int64_t>(goal_.block.volume()));
   for (unsigned axis = 0; axis < 3; ++axis) {
     const int64_t extent = results_[launch_.block[axis]];
-    extents[axis] = std::clamp<int64_t>(extent, 1, kMaxBlockThreads);
+    extents[axis] = std::clamp<int64_t>(extent, 1, program::kMostThreads);
     apart += varies(launch_.block[axis]) ? distance(extent, wanted[axis]) / 2 : 0;
     total += std::has_single_bit(extents[axis]) || extent == wanted[axis] ? 0 : 2 * kOdd;
   }

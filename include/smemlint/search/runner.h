@@ -1,0 +1,64 @@
+#pragma once
+
+#include "smemlint/search/lessons.h"
+#include "smemlint/search/plan.h"
+#include "smemlint/search/progress.h"
+
+namespace smemlint::search {
+
+struct Options {
+  /// The sightings that are no faults, and so not worth a closer look.
+  std::function<bool(const Sighting &)> isExcused;
+  bool warpAccesses = false;
+  unsigned effort = 1; ///< Multiplies every budget.
+  /// How many instances of this kernel's template are explored. They share some of the work.
+  unsigned instances = 1;
+  std::shared_ptr<Lessons> lessons = std::make_shared<Lessons>(); ///< The same for all of them.
+};
+
+/// Runs one kernel under any plan, and keeps count of the work done and the code covered.
+class Runner {
+public:
+  /// Whether a run is repeated to learn what colliding stores wrote and where unwritten values go.
+  enum class Doubts : uint8_t { Ignore, SettleOnce, Settle };
+
+  Runner(const Program &program, Options options);
+
+  const Graph graph;
+  const LoopShapes shapes;
+  const Options options;
+  Progress progress;
+
+  /// Runs with the least detail, and again with more if that leaves a doubt.
+  Outcome run(const Plan &plan, Doubts doubts = Doubts::SettleOnce);
+  void charge(uint64_t steps) { steps_ += steps; }
+
+  [[nodiscard]] uint64_t steps() const { return steps_; }
+  [[nodiscard]] bool lastRunCoveredMore() const { return coveredMore_; }
+  [[nodiscard]] bool lastRunSawMore() const { return sawMore_; }
+  [[nodiscard]] const Program &program() const { return graph.program; }
+  [[nodiscard]] uint32_t mostThreads() const;
+  /// Whether there is any shared memory, barrier or doubtful loop to run for.
+  [[nodiscard]] bool hasWork() const;
+  const Slice &slice(Detail detail) { return sliceAt(detail); }
+
+private:
+  Slice &sliceAt(Detail detail);
+  Outcome runOn(const Plan &plan, Slice &slice, Detail detail);
+  Outcome followUnwritten(const Plan &plan, const std::set<uint32_t> &loads, Detail present);
+  Outcome settle(Outcome outcome, Doubts doubts);
+  void record(const Outcome &outcome);
+
+  std::array<std::optional<Slice>, 3> slices_;
+  Detail detail_ = Detail::Addresses;
+  std::set<uint64_t> clearedDoubts_; ///< By the key of their sighting.
+  uint64_t steps_ = 0;
+  std::set<uint64_t> sightings_;
+  bool coveredMore_ = false;
+  bool sawMore_ = false;
+};
+
+/// The inputs that a run read, or that its block and its bytes are computed from.
+std::vector<symbolic::Input> inputsOf(const Program &program, const Plan &plan, const Path &path);
+
+} // namespace smemlint::search

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "smemlint/report/kernel_report.h"
+#include "smemlint/search/lessons.h"
+#include "smemlint/search/scenarios.h"
+#include "smemlint/verdict/observation.h"
+
+namespace smemlint::verdict {
+
+struct Options {
+  std::string architecture = "sm_90";
+  bool warpAccesses = false;
+  bool proofs = true;
+  unsigned effort = 1;    ///< Multiplies every budget.
+  unsigned instances = 1; ///< Of this kernel's template.
+  std::shared_ptr<search::Lessons> lessons = std::make_shared<search::Lessons>();
+};
+
+struct Verdict {
+  std::vector<Observation> observations;
+  KernelReport report; ///< All but its name and its place.
+};
+
+/// Runs a kernel under its launches, tries to prove it, and decides what each event means.
+Verdict judge(const program::Program &program, const search::Scenarios &scenarios,
+              const Options &options);
+
+} // namespace smemlint::verdict

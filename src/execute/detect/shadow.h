@@ -1,0 +1,113 @@
+#pragma once
+
+#include "execute/detect/clocks.h"
+#include "execute/memory/granular.h"
+#include "smemlint/execute/sighting.h"
+
+namespace smemlint::execute {
+
+/// One access, as the shadow memory remembers it.
+struct Record {
+  using enum Trait::Flag;
+  uint32_t instruction = program::kNone;
+  uint32_t clock = 0;
+  uint32_t step = 0;
+  uint32_t tag = 0; ///< The asynchronous operation, or the signature of a data index.
+  ThreadId thread = 0;
+  uint16_t object = 0;
+  uint16_t flags = 0;
+
+  [[nodiscard]] bool empty() const { return instruction == program::kNone; }
+  [[nodiscard]] bool has(unsigned any) const { return (flags & any) != 0; }
+};
+
+inline bool sameWarp(const Record &a, const Record &b) {
+  return a.thread / kWarpSize == b.thread / kWarpSize;
+}
+
+/// Says which accesses come before a thread's next one.
+class Order {
+public:
+  /// An asynchronous operation is an agent of its own. It is over for whoever knows of a wait for
+  /// it, or of the mbarrier phase that it signalled.
+  struct AsyncOperation {
+    Epoch waited;
+    Epoch signalled;
+  };
+
+  explicit Order(uint32_t threads) : clocks(threads) {}
+
+  [[nodiscard, gnu::always_inline]] bool precedes(const Record &earlier,
+                                                  const Record &later) const {
+    if (earlier.step <= settledStep && !earlier.has(Record::kAsync)) {
+      return true;
+    }
+    if (earlier.has(Record::kAsync)) {
+      const auto &[waited, signalled] = operations[earlier.tag];
+      return (waited.clock != 0 && clocks.knows(later.thread, waited)) ||
+             (signalled.clock != 0 && clocks.knows(later.thread, signalled));
+    }
+    return clocks.knows(later.thread, {earlier.thread, earlier.clock}) ||
+           (((earlier.flags | later.flags) & Record::kWarpWide) != 0 && sameWarp(earlier, later));
+  }
+
+  Clocks clocks;
+  std::vector<AsyncOperation> operations;
+  /// Every thread has since passed a barrier, so the clocks need not be asked about earlier steps.
+  uint32_t settledStep = 0;
+  /// Some threads can meet without the rest of their warp or block, so that a few accesses cannot
+  /// stand for all.
+  bool partial = false;
+};
+
+/// The recent accesses to each byte of one shared allocation.
+class Shadow {
+public:
+  /// A few accesses of each kind stand for all: those from different warps are kept first.
+  struct Cell {
+    uint16_t clobbered = kNoObject; ///< The extern array whose unread value another overwrote.
+    bool read = false;
+    bool written = false;
+    std::array<Record, 2> writes; ///< The latest is first.
+    std::array<Record, 3> reads;
+
+    [[nodiscard]] Cell at(unsigned /*byte*/) const { return *this; }
+  };
+  struct Conflict {
+    Record earlier;
+    uint64_t offset = 0;
+  };
+  static constexpr uint16_t kNoObject = UINT16_MAX;
+
+  std::span<Cell> cover(uint64_t offset, uint64_t bytes) { return cells_.cover(offset, bytes); }
+  /// Records an access, and adds the earlier ones that it is not ordered with to `conflicts`.
+  /// Returns whether any of the bytes has been written.
+  bool access(const Order &order, const Record &record, uint64_t offset, uint64_t bytes,
+              std::vector<Conflict> &conflicts);
+
+private:
+  struct Atomics {
+    std::array<Record, 2> records;
+
+    [[nodiscard]] Atomics at(unsigned /*byte*/) const { return *this; }
+  };
+
+  /// An access for which a cell had no room.
+  struct Surplus {
+    Record record;
+    uint32_t offset = 0;
+    uint32_t bytes = 0;
+  };
+  static constexpr unsigned kBucketShift = 4;
+
+  void keepSurplus(const Order &order, const Record &record, uint64_t offset, unsigned bytes);
+  void checkSurplus(const Order &order, const Record &record, uint64_t offset, unsigned bytes,
+                    std::vector<Conflict> &conflicts);
+
+  std::vector<std::vector<Surplus>> surplus_; ///< By bucket of bytes. Only if order is partial.
+  Granular<Cell> cells_;
+  Granular<Atomics> atomics_; ///< Apart, since most arrays see none.
+  bool sawAtomics_ = false;
+};
+
+} // namespace smemlint::execute

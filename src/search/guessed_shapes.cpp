@@ -1,0 +1,119 @@
+#include "smemlint/search/explore.h"
+
+#include "search/reach.h"
+#include "search/scenario/block_shapes.h"
+
+#include <algorithm>
+
+namespace smemlint::search {
+namespace {
+
+/// With neither the shape nor the arguments known, nothing says that the two fit together.
+bool needsFittingArguments(const Sighting &sighting) {
+  return sighting.has(kAtAssumedAddress) ||
+         (sighting.has(kUnderAssumption) && sighting.is<UninitializedRead>());
+}
+
+/// Whether a sighting suggests that the shape is wrong. Reliance on lockstep does not.
+bool speaksAgainstShape(const Sighting &sighting) {
+  const auto *race = std::get_if<Race>(&sighting.event);
+  return !sighting.is<WarpAccess>() && !needsFittingArguments(sighting) &&
+         (race == nullptr || !race->sameWarp);
+}
+
+/// Whether it suggests that the shape does not even fit the arrays and the barriers.
+bool showsMisfit(const Sighting &sighting) {
+  return speaksAgainstShape(sighting) && !sighting.is<Race>();
+}
+
+bool needsLargeInputs(const Sighting &sighting) {
+  return !sighting.is<Race, Divergence>() && sighting.has(kUnderAssumption | kAtAssumedAddress);
+}
+
+/// Whether a run that did all it could to write its arrays still read a cell that nobody wrote.
+bool leavesCellsUnwritten(const Outcome &run) {
+  return run.readUnwritten && run.plan.policy == Policy::Toward;
+}
+
+} // namespace
+
+bool Explorer::tryShape(Dim3 shape, const std::vector<Plan> &faulty, bool &sound) {
+  const bool readsUnwritten = std::ranges::all_of(outcomes_, &Outcome::readUnwritten);
+  std::vector<Outcome> runs;
+  for (Plan plan : faulty) {
+    plan.scenario.block = shape;
+    plan.purpose = Plan::Purpose::Trial;
+    Outcome run = runner_.run(plan);
+    sound &= readsUnwritten || !leavesCellsUnwritten(run);
+    // An overrun that smaller arguments avoid is their fault, not the shape's.
+    if (!run.result.sightings.empty() && !leavesCellsUnwritten(run) &&
+        std::ranges::all_of(run.result.sightings, needsLargeInputs)) {
+      plan = withSmallInputs(plan, run.result.path);
+      plan.purpose = Plan::Purpose::Trial;
+      run = runner_.run(plan);
+    }
+    sound &= std::ranges::none_of(run.result.sightings, speaksAgainstShape);
+    if (run.result.end != RunResult::End::Finished ||
+        std::ranges::any_of(run.result.sightings, showsMisfit)) {
+      return false;
+    }
+    run.result.path = {};
+    runs.push_back(std::move(run));
+  }
+  if (readsUnwritten || std::ranges::none_of(runs, leavesCellsUnwritten)) {
+    std::ranges::move(runs, std::back_inserter(otherShapes_));
+  }
+  return true;
+}
+
+void Explorer::improveGuessedShape() {
+  constexpr size_t kMostRepeats = 4;
+  std::vector<Plan> faulty;
+  for (const Outcome &run : outcomes_) {
+    const bool refused = run.trapped() && &run == &outcomes_.front();
+    if (run.plan.scenario.blockInferred && faulty.size() < kMostRepeats &&
+        (refused ||
+         (!run.trapped() && std::ranges::any_of(run.result.sightings, speaksAgainstShape)))) {
+      faulty.push_back(run.plan);
+    }
+  }
+  if (faulty.empty()) {
+    return;
+  }
+  BlockShapes shapes(runner_.program());
+  std::vector<Dim3> candidates = shapes.plausible();
+  std::ranges::copy(shapes.usual(), std::back_inserter(candidates));
+  const auto misfits = [](const Outcome &run) {
+    return run.trapped() || std::ranges::any_of(run.result.sightings, showsMisfit);
+  };
+  std::optional<Dim3> better;
+  std::set<Dim3> tried{faulty.front().scenario.block};
+  for (const Dim3 shape : candidates) {
+    bool sound = true;
+    if (!tried.insert(shape).second || !mayReach() || !tryShape(shape, faulty, sound)) {
+      continue;
+    }
+    if (sound || (!better && misfits(outcomes_.front()))) {
+      better = shape;
+    }
+    if (sound) {
+      break;
+    }
+  }
+  if (!better) {
+    return;
+  }
+  droppedFaultyShape_ = !outcomes_.front().trapped();
+  guessedShape_ = better;
+  outcomes_.clear();
+  explored_.clear();
+  attempts_.clear();
+  next_ = reached_ = solved_ = 0;
+  runFirstScenario();
+  reachFurther();
+  varyScenarios();
+  varyData();
+  trySmallInputs();
+}
+
+} // namespace smemlint::search

@@ -1,0 +1,84 @@
+#include "smemlint/search/plan.h"
+
+#include "smemlint/symbolic/expressions.h"
+
+#include <algorithm>
+
+namespace smemlint::search {
+
+using namespace symbolic;
+
+bool reevaluate(Scenario &scenario, uint32_t mostThreads) {
+  const Launch &launch = *scenario.launch;
+  const std::vector<int64_t> results = evaluateAll(launch, scenario.values);
+  if (std::ranges::any_of(launch.guards, [&](ExprId guard) { return results[guard] == 0; })) {
+    return false;
+  }
+  static constexpr std::array kAxes{&Dim3::x, &Dim3::y, &Dim3::z};
+  for (size_t axis = 0; axis < kAxes.size(); ++axis) {
+    const auto member = kAxes[axis];
+    if (!scenario.blockInferred && launch.block[axis] != kNoExpr) {
+      const int64_t threads = results[launch.block[axis]];
+      if (threads < 1 || threads > mostThreads) {
+        return false;
+      }
+      scenario.block.*member = threads;
+    }
+    if (launch.grid[axis] != kNoExpr) {
+      const int64_t blocks = results[launch.grid[axis]];
+      const int64_t cluster = scenario.cluster.*member;
+      if (blocks < 1 || blocks > INT32_MAX) {
+        return false;
+      }
+      scenario.grid.*member = (blocks + cluster - 1) / cluster * cluster;
+      scenario.blockIndex.*member =
+          std::min<uint32_t>(scenario.blockIndex.*member, scenario.grid.*member - cluster);
+    }
+  }
+  if (scenario.dynamicBytes && launch.dynamicBytes != kNoExpr) {
+    if (results[launch.dynamicBytes] < 0) {
+      return false;
+    }
+    scenario.dynamicBytes = results[launch.dynamicBytes];
+  }
+  scenario.optInBytes = optInOf(launch, results);
+  return scenario.block.volume() <= mostThreads;
+}
+
+int64_t valueOf(const Plan &plan, const Input &input) {
+  switch (input.kind) {
+  case Input::Kind::HostUnknown:
+    return plan.scenario.values[input.slot.first];
+  case Input::Kind::DataScale:
+    return static_cast<int64_t>(plan.dataScale.value_or(plan.argumentScale()));
+  case Input::Kind::Argument:
+    break;
+  }
+  const auto given = plan.given.arguments.find(input.slot);
+  return given != plan.given.arguments.end()
+             ? static_cast<int64_t>(given->second)
+             : std::min(static_cast<int64_t>(plan.argumentScale()), input.max);
+}
+
+std::optional<Plan> withValue(const Plan &plan, const Input &input, int64_t value,
+                              uint32_t mostThreads) {
+  if (value < input.min || value > input.max) {
+    return std::nullopt;
+  }
+  Plan next = plan;
+  // What was chosen by the size of the block stays as it was.
+  next.scale = plan.argumentScale();
+  if (input.kind == Input::Kind::Argument) {
+    next.given.arguments[input.slot] = value;
+  } else if (input.kind == Input::Kind::DataScale) {
+    next.dataScale = value;
+  } else {
+    next.scenario.values[input.slot.first] = value;
+    if (!reevaluate(next.scenario, mostThreads)) {
+      return std::nullopt;
+    }
+  }
+  return next;
+}
+
+} // namespace smemlint::search

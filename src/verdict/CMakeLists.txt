@@ -1,0 +1,1 @@
+smemlint_stage(verdict smemlint_search)

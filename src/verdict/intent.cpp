@@ -1,0 +1,198 @@
+#include "verdict/intent.h"
+
+#include "smemlint/symbolic/expressions.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace smemlint::verdict {
+
+using namespace symbolic;
+using Kind = Condition::Kind;
+
+namespace {
+
+/// A test that lets this through is there against overflow, and says nothing of sizes.
+constexpr int64_t kBeyondAnySize = (int64_t{1} << 24) + (int64_t{1} << 12);
+
+const Plan &planOf(const Cure &cure) { return cure.witness.outcome->plan; }
+const Launch &launchOf(const Cure &cure) { return *planOf(cure).scenario.launch; }
+
+bool feeds(const Cure &cure, std::span<const ExprId> roots) {
+  const Input &input = cure.condition.subject;
+  return input.kind == Input::Kind::HostUnknown &&
+         unknownsOf(launchOf(cure), roots)[input.slot.first];
+}
+
+std::vector<int64_t> resultsAt(const Cure &cure, int64_t value) {
+  std::vector<int64_t> values = planOf(cure).scenario.values;
+  values[cure.condition.subject.slot.first] = value;
+  return evaluateAll(launchOf(cure), values);
+}
+
+bool hasOrigin(const Cure &cure, Unknown::Origin origin) {
+  const Input &input = cure.condition.subject;
+  return input.kind == Input::Kind::HostUnknown &&
+         launchOf(cure).unknowns[input.slot.first].origin == origin;
+}
+
+/// Either outcome of a test on a flag or an optional pointer.
+bool isFlag(const Cure &cure) { return cure.condition.subject.max == 1; }
+
+/// The launch computes its size from the value, and the kernel, which sees the value, touches more.
+bool outgrowsItsOwnSize(const Cure &cure) {
+  const Launch &launch = launchOf(cure);
+  const auto *overrun = std::get_if<OutOfBounds>(&cure.witness.sighting->event);
+  std::vector<ExprId> seen = argumentValues(launch);
+  seen.insert(seen.end(), launch.block.begin(), launch.block.end());
+  const bool oddBlock = cure.condition.kind == Kind::PowerOfTwo && feeds(cure, launch.block);
+  return overrun != nullptr && !overrun->subscript && overrun->access.offset >= 0 && !oddBlock &&
+         planOf(cure).scenario.dynamicBytes &&
+         overrun->access.offset + overrun->access.bytes >
+             static_cast<int64_t>(*planOf(cure).scenario.dynamicBytes) &&
+         feeds(cure, {&launch.dynamicBytes, 1}) && feeds(cure, seen);
+}
+
+/// Only a grid of one block is free of the fault, and the value decides how many there are.
+bool needsOneBlock(const Cure &cure) {
+  const Launch &launch = launchOf(cure);
+  if (cure.condition.kind != Kind::AtMost ||
+      cure.condition.subject.kind != Input::Kind::HostUnknown) {
+    return false;
+  }
+  const std::vector<int64_t> clean = resultsAt(cure, cure.condition.bound);
+  const std::vector<int64_t> large = resultsAt(cure, kBeyondAnySize);
+  return std::ranges::any_of(
+      launch.grid, [&](ExprId blocks) { return clean[blocks] == 1 && large[blocks] > 1; });
+}
+
+/// The faulty run does something that the code provides for, and no clean run does: it takes a
+/// branch's other side, has a ragged tail, or makes a second trip round the fault.
+bool takesAProvidedPath(const Graph &graph, const Cure &cure) {
+  const Program &program = graph.program;
+  const Coverage &faulty = cure.witness.outcome->result.coverage;
+  const auto anyClean = [&](const auto &test) {
+    return std::ranges::any_of(cure.clean,
+                               [&](const Outcome *run) { return test(run->result.coverage); });
+  };
+  for (uint32_t index = 0; index < program.blocks.size(); ++index) {
+    const Block &block = program.blocks[index];
+    if ((faulty.blocks[index] & (kOpen | kOnData)) != kOpen ||
+        !anyClean([&](const Coverage &clean) { return (clean.blocks[index] & kVisited) != 0; })) {
+      continue;
+    }
+    const bool endsLoop = block.loop != kNone && graph.inLoop(block.target, block.loop) !=
+                                                     graph.inLoop(block.otherwise, block.loop);
+    for (const unsigned way : {kTookTarget, kTookOtherwise, kSplit, kSplitAtOnce}) {
+      // No trip at all is meant only where a guard admits it.
+      const bool counts = !endsLoop || way == kSplit;
+      if (counts && (faulty.blocks[index] & way) != 0 &&
+          !anyClean([&](const Coverage &clean) { return (clean.blocks[index] & way) != 0; })) {
+        return true;
+      }
+    }
+  }
+  const Sighting &fault = *cure.witness.sighting;
+  for (const uint32_t id : {fault.instruction, fault.otherInstruction}) {
+    for (uint32_t loop = id == kNone ? kNone : program.blocks[graph.blockOf(id)].loop;
+         loop != kNone; loop = program.loops[loop].parent) {
+      if (faulty.trips[loop] >= 2 &&
+          !anyClean([&](const Coverage &clean) { return clean.trips[loop] >= 2; })) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+uint64_t extentOf(const Experiments::Result &result) {
+  const auto *overrun = std::get_if<OutOfBounds>(&result.sighting->event);
+  return overrun != nullptr ? overrun->neededBytes
+                            : result.outcome->plan.scenario.dynamicBytes.value_or(0);
+}
+
+/// A clamp, or a test in the kernel, keeps far larger values from doing any more harm.
+bool isCapped(Experiments &experiments, const Cure &cure) {
+  const Sighting &fault = *cure.witness.sighting;
+  const Input &input = cure.condition.subject;
+  if (cure.condition.kind != Kind::AtMost || input.kind == Input::Kind::DataScale) {
+    return false;
+  }
+  const auto huge = experiments.test(planOf(cure), input, kBeyondAnySize, fault);
+  if (huge.outcome == nullptr || huge.outcome->result.end == RunResult::End::OutOfSteps) {
+    return false;
+  }
+  const bool turnedAway =
+      huge.outcome->trapped() ||
+      (fault.instruction != kNone && huge.outcome->result.shortcuts.empty() &&
+       (huge.outcome->result.coverage.instructions[fault.instruction] & kExecuted) == 0);
+  if (turnedAway || !huge.faulty() || !fault.is<OutOfBounds, ExcessCapacity>()) {
+    return turnedAway;
+  }
+  const auto large = experiments.test(planOf(cure), input, kBeyondAnySize / 4, fault);
+  return large.faulty() && extentOf(large) == extentOf(huge) &&
+         huge.outcome->result.shortcuts.empty();
+}
+
+} // namespace
+
+std::optional<Admission> findAdmission(const Cure &cure) {
+  const Input &input = cure.condition.subject;
+  const bool upper = cure.condition.kind == Kind::AtMost;
+  if (input.kind != Input::Kind::HostUnknown || (!upper && cure.condition.kind != Kind::AtLeast)) {
+    return std::nullopt;
+  }
+  const Launch &launch = launchOf(cure);
+  const int64_t beyond = upper ? kBeyondAnySize : -kBeyondAnySize;
+  const std::vector<int64_t> far = resultsAt(cure, beyond);
+  const std::vector<int64_t> nearer = resultsAt(cure, upper ? int64_t{1} << 24 : -1);
+  std::optional<Admission> tightest;
+  for (const ExprId guard : launch.guards) {
+    const std::vector<bool> involved = unknownsOf(launch, {&guard, 1});
+    // A bound by another unknown, which nothing bounds, is no bound.
+    const Expr &test = launch.expressions[guard];
+    const bool againstUnknown =
+        std::ranges::count(involved, true) > 1 && test.operands[1] != kNoExpr &&
+        !isConstant(launch, {&test.operands[0], 1}) &&
+        !isConstant(launch, {&test.operands[1], 1}) && isIntegerComparison(test.op);
+    if (far[guard] != 0 || nearer[guard] != 0 || againstUnknown) {
+      continue;
+    }
+    int64_t admitted = valueOf(planOf(cure), input);
+    for (int64_t refused = beyond; std::abs(refused - admitted) > 1;) {
+      const int64_t middle = std::midpoint(admitted, refused);
+      (resultsAt(cure, middle)[guard] != 0 ? admitted : refused) = middle;
+    }
+    if (!tightest || (upper ? admitted < tightest->bound : admitted > tightest->bound)) {
+      const auto place = launch.guardPlaces.find(guard);
+      tightest = {place != launch.guardPlaces.end() ? place->second : SourceLocation{}, input.name,
+                  admitted, upper};
+    }
+  }
+  return tightest;
+}
+
+bool isMeant(Experiments &experiments, const Cure &cure) {
+  if (hasOrigin(cure, Unknown::Origin::Opaque) && !isFlag(cure)) {
+    return false;
+  }
+  if (isFlag(cure) || hasOrigin(cure, Unknown::Origin::Device) || findAdmission(cure)) {
+    return true;
+  }
+  const Sighting &fault = *cure.witness.sighting;
+  if (fault.is<Misaligned>()) {
+    return false;
+  }
+  if (fault.is<ExcessCapacity>()) {
+    return isCapped(experiments, cure);
+  }
+  if (outgrowsItsOwnSize(cure)) {
+    return true;
+  }
+  // A block of an odd size takes other paths through any tree, which says nothing of intent.
+  const bool oddBlock = cure.condition.kind != Kind::AtMost && feeds(cure, launchOf(cure).block);
+  return needsOneBlock(cure) || (!oddBlock && takesAProvidedPath(experiments.graph(), cure)) ||
+         isCapped(experiments, cure);
+}
+
+} // namespace smemlint::verdict

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "smemlint/verdict/observation.h"
+#include "verdict/cures.h"
+
+namespace smemlint::verdict {
+
+/// Whether the code shows that it means to take the values that a cure would rule out.
+bool isMeant(Experiments &experiments, const Cure &cure);
+
+/// The host's test that bounds the cure's input on the side that the fault needs.
+std::optional<Admission> findAdmission(const Cure &cure);
+
+} // namespace smemlint::verdict

@@ -1,0 +1,205 @@
+#include "verdict/launch_case.h"
+
+#include "smemlint/symbolic/expressions.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace smemlint::verdict {
+
+using symbolic::Condition;
+
+namespace {
+
+/// How often one fault is weighed again, from runs that show it under the conditions so far.
+constexpr unsigned kMostAttempts = 3;
+
+} // namespace
+
+bool meets(const Plan &plan, const Condition &condition) {
+  using enum Condition::Kind;
+  const auto bytes = static_cast<int64_t>(plan.scenario.dynamicBytes.value_or(0));
+  if (condition.kind >= BytesAtMost) {
+    return condition.kind == Block ? plan.scenario.block == condition.block
+           : condition.kind == BytesAtMost
+               ? bytes <= condition.bound
+               : !plan.scenario.dynamicBytes || bytes >= condition.bound;
+  }
+  const int64_t value = valueOf(plan, condition.subject);
+  const int64_t other = condition.other ? valueOf(plan, *condition.other) : 0;
+  switch (condition.kind) {
+  case AtMost:
+    return value <= other + condition.bound;
+  case AtLeast:
+    return value >= other + condition.bound;
+  case MultipleOf:
+    return value % condition.bound == 0;
+  case PowerOfTwo:
+    return (value & (value - 1)) == 0;
+  default:
+    return value * other <= condition.bound;
+  }
+}
+
+bool LaunchCase::firstRunIsExact() const {
+  if (explorer.outcomes().empty()) {
+    return false;
+  }
+  const Outcome &first = explorer.outcomes().front();
+  const symbolic::Scenario &scenario = first.plan.scenario;
+  return first.result.isExact() &&
+         (scenario.blockInferred || isConstant(launch(), launch().block)) &&
+         isConstant(launch(), launch().cluster) &&
+         isConstant(launch(), {&launch().dynamicBytes, 1});
+}
+
+void LaunchCase::add(const Outcome &outcome, const Sighting &sighting) {
+  const auto meetsAll = [&](const std::vector<Condition> &conditions) {
+    return std::ranges::all_of(conditions,
+                               [&](const Condition &one) { return meets(outcome.plan, one); });
+  };
+  unsigned attempts = 0;
+  for (Entry &entry : entries_) {
+    if (entry.sighting.key != sighting.key || !isSameFault(entry.sighting, sighting)) {
+      continue;
+    }
+    if (entry.weight.kind == Weight::Kind::Fault) {
+      // A run that needs no assumption makes the better witness.
+      if (entry.weight.observation.assumed &&
+          !sighting.has(kUnderAssumption | kAtAssumedAddress | kAtDataIndex) &&
+          !outcome.plan.scenario.blockAssumed && outcome.plan.scenario.blockIndex == kOrigin) {
+        entry = {sighting, weigh(experiments_, explorer, outcome, sighting)};
+      }
+      return;
+    }
+    ++attempts;
+  }
+  // An input that a condition already rules out has nothing new to show of sizes.
+  const bool ruledOut = !meetsAll(conditions());
+  const bool ofSizes = !sighting.is<Race>() || sighting.has(kAtAssumedAddress);
+  if (attempts < kMostAttempts && !(ruledOut && (attempts != 0 || ofSizes) &&
+                                    sighting.has(kUnderAssumption | kAtAssumedAddress))) {
+    entries_.push_back({sighting, weigh(experiments_, explorer, outcome, sighting)});
+  }
+}
+
+bool LaunchCase::weighCapacity(const Plan &plan) {
+  std::optional<Outcome> refusal = experiments_.refusal(plan);
+  if (!refusal) {
+    return false;
+  }
+  const Outcome &kept = refusals_.emplace_back(std::move(*refusal));
+  const size_t before = entries_.size();
+  add(kept, kept.result.sightings.front());
+  // With several factors, the plainest condition is the one on the size itself.
+  if (entries_.size() > before && kept.inputs.size() > 1 &&
+      entries_.back().weight.kind == Weight::Kind::Condition) {
+    Observation &observation = entries_.back().weight.observation;
+    const std::string &text = launch().bytesSpelling.text;
+    observation.condition = {Condition::Kind::BytesAtMost,
+                             {.name = text.empty() ? spell(launch(), launch().dynamicBytes) : text},
+                             experiments_.mostDynamicBytes(observation.scenario)};
+  }
+  return true;
+}
+
+void LaunchCase::weighNewRuns() {
+  if (!std::exchange(weighedCapacity_, true)) {
+    for (const symbolic::Scenario &scenario : explorer.scenarios()) {
+      weighCapacity({scenario});
+    }
+  }
+  for (; weighed_ < explorer.outcomes().size(); ++weighed_) {
+    const Outcome &outcome = explorer.outcomes()[weighed_];
+    // Made-up sizes that CUDA refuses show nothing else.
+    if (outcome.trapped() || (outcome.plan.scenario.bytesAssumed && weighCapacity(outcome.plan))) {
+      continue;
+    }
+    // Overruns first: their conditions rule out much of the rest.
+    for (const bool overruns : {true, false}) {
+      for (const Sighting &sighting : outcome.result.sightings) {
+        if (sighting.is<OutOfBounds>() == overruns) {
+          add(outcome, sighting);
+        }
+      }
+    }
+  }
+}
+
+bool LaunchCase::hasProvableFault() const {
+  return std::ranges::any_of(entries_, [](const Entry &entry) {
+    const auto *misaligned = std::get_if<Misaligned>(&entry.sighting.event);
+    return !entry.weight.observation.unmeant &&
+           (misaligned != nullptr
+                ? !misaligned->baseOnly
+                : !entry.sighting.is<WarpAccess, UninitializedRead, PointerEscape, ExternAlias>());
+  });
+}
+
+std::vector<Condition> LaunchCase::conditions() const {
+  std::vector<Condition> all;
+  for (const Entry &entry : entries_) {
+    const Observation &observation = entry.weight.observation;
+    if (!observation.unmeant || !observation.condition) {
+      continue;
+    }
+    const Condition &condition = *observation.condition;
+    const auto alike = std::ranges::find_if(all, [&](const Condition &other) {
+      return other.kind == condition.kind && other.subject == condition.subject &&
+             other.other == condition.other;
+    });
+    if (alike == all.end()) {
+      all.push_back(condition);
+    } else if (condition.kind == Condition::Kind::MultipleOf) {
+      alike->bound = std::lcm(alike->bound, condition.bound);
+    } else {
+      const bool lower = condition.kind == Condition::Kind::AtLeast;
+      alike->bound =
+          lower ? std::max(alike->bound, condition.bound) : std::min(alike->bound, condition.bound);
+    }
+  }
+  return all;
+}
+
+const Outcome *LaunchCase::cleanRun() const {
+  const std::vector<Condition> all = conditions();
+  const auto found = std::ranges::find_if(explorer.outcomes(), [&](const Outcome &run) {
+    return run.result.end == RunResult::End::Finished &&
+           std::ranges::all_of(all, [&](const Condition &one) { return meets(run.plan, one); });
+  });
+  return found != explorer.outcomes().end() ? &*found : nullptr;
+}
+
+void LaunchCase::conclude(std::vector<Observation> &observations, Status &status) const {
+  const Outcome *clean = cleanRun();
+  const Outcome *shown =
+      clean != nullptr || explorer.outcomes().empty() ? clean : &explorer.outcomes().front();
+  Observation launched = shown != nullptr ? observe(*shown, Launched{})
+                                          : Observation{Launched{}, explorer.scenarios().front()};
+  launched.assumed = launched.scenario.bytesAssumed || launched.scenario.blockInferred;
+  observations.push_back(std::move(launched));
+
+  const Program &program = runner_.program();
+  for (const auto &[sighting, weight] : entries_) {
+    const SourceLocation place = sighting.instruction == kNone
+                                     ? program.location
+                                     : program.siteOf(sighting.instruction).userLocation();
+    const std::string line = std::to_string(place.line);
+    if (weight.kind == Weight::Kind::Unclear) {
+      status.addGap(
+          {"unweighed", place,
+           "some inputs show a fault at line " + line +
+               ", and the budget ran out before it was clear which; --effort=deep raises it"});
+    } else if (weight.kind == Weight::Kind::Relation) {
+      status.addRemark({"inferred-shape", place,
+                        "line " + line +
+                            " shows a fault if the block does not fit the arguments; "
+                            "state the launch to check it"});
+    } else {
+      observations.push_back(weight.observation);
+    }
+  }
+}
+
+} // namespace smemlint::verdict

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "smemlint/report/kernel_report.h"
+#include "smemlint/search/explore.h"
+
+namespace smemlint::verdict {
+
+/// Collects a kernel's limits, and derives its status from them.
+class Status {
+public:
+  explicit Status(const program::Program &program) : program_(program) {}
+
+  /// Something was not run, or not fully known: the kernel is partial.
+  void addGap(Limit limit) { gaps_.insert(std::move(limit)); }
+  /// Some sampled inputs were not followed to the end, but others were.
+  void addRemark(Limit limit) { remarks_.insert(std::move(limit)); }
+  /// The shortcuts of one launch's runs.
+  void addRuns(const search::Explorer &explorer);
+  /// The code that no run has reached.
+  void addUnreached(const search::Runner &runner);
+
+  void fill(KernelReport &report) const;
+
+private:
+  const program::Program &program_;
+  std::set<Limit> gaps_;
+  std::set<Limit> remarks_;
+};
+
+/// Whether a kernel touches shared memory or a barrier; unset if code that it calls might.
+std::optional<bool> usesShared(const program::Graph &graph);
+
+} // namespace smemlint::verdict

@@ -1,0 +1,243 @@
+#include "verdict/weigh.h"
+
+#include "smemlint/program/scalars.h"
+#include "smemlint/symbolic/expressions.h"
+#include "verdict/intent.h"
+
+#include <algorithm>
+
+namespace smemlint::verdict {
+
+using symbolic::Condition;
+using Result = Experiments::Result;
+
+namespace {
+
+constexpr size_t kMostInputs = 12;
+
+/// Whether the fault uses only values that the code fixes.
+bool isFixed(const Program &program, const Outcome &outcome, const Sighting &sighting) {
+  const symbolic::Scenario &scenario = outcome.plan.scenario;
+  if (sighting.is<ExcessCapacity>()) {
+    return !scenario.bytesAssumed;
+  }
+  const auto *overrun = std::get_if<OutOfBounds>(&sighting.event);
+  if (overrun != nullptr && program.objects[overrun->access.object].dynamic &&
+      scenario.dynamicBytes == 0U && !scenario.bytesAssumed) {
+    return true;
+  }
+  return !sighting.has(kUnderAssumption | kAtAssumedAddress | kAtDataIndex) &&
+         !scenario.blockAssumed &&
+         (!scenario.gridAssumed || scenario.blockIndex == kOrigin ||
+          (outcome.result.taints & kChosen) == 0);
+}
+
+/// With ordinary inputs, and at addresses that no input moves, a fault needs nothing but to be
+/// reached.
+bool onlyNeedsReaching(const Outcome &outcome, const Sighting &sighting) {
+  const symbolic::Scenario &scenario = outcome.plan.scenario;
+  return sighting.is<WarpAccess, PointerEscape, CollectiveReuse>() ||
+         (sighting.is<Race>() && !sighting.has(kAtAssumedAddress) &&
+          outcome.plan.purpose == Plan::Purpose::Generic &&
+          (!scenario.blockAssumed || scenario.blockInferred));
+}
+
+NeededValue needed(const Program &program, const Plan &plan, const Input &input) {
+  const symbolic::Launch &launch = *plan.scenario.launch;
+  bool pointer = false;
+  if (input.kind == Input::Kind::Argument) {
+    const Type *type = scalarAt(program, input.slot.first, input.slot.second).type;
+    pointer = type != nullptr && type->kind == Type::Kind::Pointer;
+  } else if (input.kind == Input::Kind::HostUnknown) {
+    pointer = std::ranges::any_of(launch.arguments, [&](const symbolic::Argument &argument) {
+      return argument.pointer && input.max == 1 &&
+             unknownsOf(launch, {&argument.value, 1})[input.slot.first];
+    });
+  }
+  return {input, valueOf(plan, input), pointer};
+}
+
+class Scale {
+public:
+  Scale(Experiments &experiments, Explorer &explorer, Result witness)
+      : experiments_(experiments), explorer_(explorer), witness_(witness),
+        inputs_(witness.outcome->inputs) {
+    // The data last: an argument makes a better condition.
+    if (inputs_.size() > kMostInputs) {
+      inputs_.erase(inputs_.begin() + kMostInputs - 1, inputs_.end() - 1);
+    }
+  }
+
+  Weight weigh() {
+    for (const Input &input : inputs_) {
+      if (!accept(findCure(experiments_, witness_, input))) {
+        return conclude();
+      }
+    }
+    if (meant_.empty()) {
+      approachCleanRuns();
+    }
+    return conclude();
+  }
+
+private:
+  /// Returns false for a value that is not meant, which settles the matter.
+  bool accept(std::optional<Cure> cure) {
+    if (!cure) {
+      return true;
+    }
+    witness_ = cure->witness;
+    if (isMeant(experiments_, *cure)) {
+      meant_.push_back(std::move(*cure));
+      return true;
+    }
+    unmeant_ = std::move(cure);
+    return false;
+  }
+
+  /// No single input removes the fault. If several together do, moves them one by one towards a
+  /// clean run until a single one does.
+  void approachCleanRuns() {
+    const Sighting &fault = *witness_.sighting;
+    std::vector<Plan> goals;
+    for (const Outcome &run : explorer_.outcomes()) {
+      if (goals.size() < 2 && experiments_.read(run, fault).clean()) {
+        goals.push_back(run.plan);
+      }
+    }
+    if (const std::optional<Plan> small = explorer_.smallPlan()) {
+      goals.push_back(*small);
+      // Sizes of 1 fit any array.
+      for (const Input &input : inputs_) {
+        goals.back() = experiments_.change(goals.back(), input, 1).value_or(goals.back());
+      }
+      goals.insert(goals.end() - 1, *small);
+    }
+    const Result start = witness_;
+    for (const Plan &goal : inputs_.size() > 1 ? goals : std::vector<Plan>()) {
+      if (approach(goal)) {
+        return;
+      }
+      witness_ = start;
+    }
+  }
+
+  bool approach(const Plan &goal) {
+    for (const Input &input : inputs_) {
+      const int64_t value = valueOf(goal, input);
+      const Result result =
+          value == valueOf(witness_.outcome->plan, input)
+              ? Result{}
+              : experiments_.test(witness_.outcome->plan, input, value, *witness_.sighting);
+      if (result.faulty()) {
+        witness_ = result;
+      } else if (result.clean()) {
+        // The inputs that were moved on the way may be what the fault needs now.
+        if (accept(findCure(experiments_, witness_, input, value))) {
+          std::ranges::all_of(inputs_, [&](const Input &other) {
+            return other == input || accept(findCure(experiments_, witness_, other));
+          });
+        }
+        return true;
+      }
+    }
+    return false;
+  }
+
+  Weight conclude() {
+    if (unmeant_) {
+      relateToOtherInputs(experiments_, *unmeant_);
+    }
+    Weight weight{.observation = observe(*witness_.outcome, witness_.sighting->event)};
+    Observation &observation = weight.observation;
+    observation.assumed = true;
+    const Plan &plan = witness_.outcome->plan;
+    const auto need = [&](const Input &input) {
+      if (input.kind != Input::Kind::DataScale &&
+          std::ranges::count(observation.needs, input, &NeededValue::input) == 0) {
+        observation.needs.push_back(needed(experiments_.program(), plan, input));
+      }
+    };
+    if (unmeant_) {
+      observation.unmeant = true;
+      observation.condition = unmeant_->condition;
+      need(unmeant_->condition.subject);
+      if (unmeant_->condition.other) {
+        need(*unmeant_->condition.other);
+      }
+      weight.kind = isMereRelation(*unmeant_) ? Weight::Kind::Relation : Weight::Kind::Condition;
+      return weight;
+    }
+    for (const Cure &cure : meant_) {
+      need(cure.condition.subject);
+    }
+    if (meant_.size() == 1) {
+      observation.condition = meant_.front().condition;
+      observation.admission = findAdmission(meant_.front());
+    }
+    // Which sizes are meant is anyone's guess when the block is one.
+    if (plan.scenario.blockInferred && !meant_.empty() &&
+        !witness_.sighting->is<Race, Divergence>() && meant_.front().condition.subject.max > 1) {
+      observation.unmeant = true;
+      observation.condition = meant_.front().condition;
+      weight.kind =
+          isMereRelation(meant_.front()) ? Weight::Kind::Relation : Weight::Kind::Condition;
+    } else if (experiments_.exhausted()) {
+      weight.kind = Weight::Kind::Unclear;
+    }
+    return weight;
+  }
+
+  /// With no launch in sight, only the size of a static array makes a condition worth a note.
+  [[nodiscard]] bool isMereRelation(const Cure &cure) const {
+    const symbolic::Scenario &scenario = witness_.outcome->plan.scenario;
+    const Condition &condition = cure.condition;
+    const bool ofShape = condition.bound == scenario.block.x ||
+                         condition.bound == scenario.block.y ||
+                         condition.bound == static_cast<int64_t>(scenario.block.volume());
+    return scenario.blockInferred &&
+           (!witness_.sighting->is<OutOfBounds>() || condition.kind != Condition::Kind::AtMost ||
+            condition.other || ofShape || condition.subject.kind == Input::Kind::DataScale);
+  }
+
+  Experiments &experiments_;
+  Explorer &explorer_;
+  Result witness_;
+  std::vector<Input> inputs_;
+  std::vector<Cure> meant_;
+  std::optional<Cure> unmeant_;
+};
+
+} // namespace
+
+Observation observe(const Outcome &outcome, const Event &event) {
+  return {.event = event,
+          .scenario = outcome.plan.scenario,
+          .arguments = outcome.result.arguments,
+          .data = outcome.result.data};
+}
+
+Weight weigh(Experiments &experiments, Explorer &explorer, const Outcome &outcome,
+             const Sighting &sighting) {
+  const bool fixed = isFixed(experiments.program(), outcome, sighting);
+  Weight plain{.observation = observe(outcome, sighting.event)};
+  plain.observation.assumed = !fixed;
+  const bool otherShapeIsClean =
+      std::ranges::any_of(explorer.otherShapes(), [&](const Outcome &other) {
+        return experiments.read(other, sighting).clean() &&
+               std::ranges::none_of(explorer.otherShapes(), [&](const Outcome &run) {
+                 return run.plan.scenario.block == other.plan.scenario.block &&
+                        experiments.read(run, sighting).faulty();
+               });
+      });
+  if (otherShapeIsClean && !sighting.has(kAtAssumedAddress)) {
+    plain.kind = Weight::Kind::Relation;
+    return plain;
+  }
+  if (fixed || onlyNeedsReaching(outcome, sighting)) {
+    return plain;
+  }
+  return Scale(experiments, explorer, {Result::Kind::Faulty, &outcome, &sighting}).weigh();
+}
+
+} // namespace smemlint::verdict
