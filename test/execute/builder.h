@@ -61,7 +61,7 @@ template <typename Kind> std::vector<Kind> eventsOf(const Verdict &exploration) 
 
 /// Fully followed, with nothing to report.
 inline bool isClean(const Verdict &exploration) {
-  return exploration.gaps.empty() &&
+  return exploration.report.reason.empty() &&
          eventsOf<Launched>(exploration).size() == exploration.observations.size();
 }
 
