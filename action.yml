@@ -30,7 +30,7 @@ inputs:
     description: The code scanning category. Give each job of a matrix its own.
     default: smemlint
   executable:
-    description: An installed smemlint to use. If empty, the action builds its own.
+    description: An installed smemlint to use. If empty, the action builds its own, once, and caches it.
     default: ''
 
 outputs:
@@ -41,6 +41,25 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: tool
+      if: inputs.executable == ''
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/integrations/github/install.sh" --describe >> "$GITHUB_OUTPUT"'
+    - id: cache
+      if: inputs.executable == ''
+      uses: actions/cache/restore@v4
+      with:
+        key: ${{ steps.tool.outputs.key }}
+        path: ${{ steps.tool.outputs.path }}
+    - if: inputs.executable == '' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/integrations/github/install.sh"'
+    # Saved before the check, since a job that fails on a finding would save nothing afterwards.
+    - if: inputs.executable == '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        key: ${{ steps.tool.outputs.key }}
+        path: ${{ steps.tool.outputs.path }}
     - id: lint
       shell: bash
       run: '"$GITHUB_ACTION_PATH/integrations/github/lint.sh"'

@@ -1,7 +1,7 @@
 include(GNUInstallDirs)
 
 install(TARGETS smemlint-confirm)
-install(DIRECTORY checks DESTINATION share/smemlint PATTERN *.cpp EXCLUDE)
+install(DIRECTORY checks DESTINATION share/smemlint PATTERN *.cpp EXCLUDE PATTERN *.h EXCLUDE)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
@@ -21,6 +21,8 @@ if(TARGET smemlint)
   set_target_properties(smemlint PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
                                             INSTALL_RPATH ${LLVM_LIBRARY_DIR})
   install(TARGETS smemlint)
+  set(SMEMLINT_CLANG_HEADERS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}
+      CACHE INTERNAL "The folder that scripts/archive takes Clang's own headers from")
   install(FILES integrations/cmake/smemlint-config.cmake DESTINATION share/cmake/smemlint)
   smemlint_install_generated(man man/man1/smemlint.1)
   smemlint_install_generated(bash bash-completion/completions/smemlint)

@@ -13,6 +13,7 @@ declare -A debian_packages=(
   [build]="clang-22 lld-22 llvm-22-dev libclang-22-dev libclang-cpp22-dev libz3-dev
            nlohmann-json3-dev libgtest-dev llvm-22-tools python3 cmake ninja-build ccache"
   [test]="git neovim meson bear dpkg-dev file patchelf chromium chromium-driver"
+  [archive]="patchelf"
   [sanitize]="libclang-rt-22-dev"
   [lint]="clang-format-22 clang-tidy-22 shellcheck flake8 mypy"
   [bench]="clang-tidy-22 time"
@@ -20,7 +21,8 @@ declare -A debian_packages=(
 declare -A conda_packages=(
   [build]="clangxx=22 lld=22 llvmdev=22 clangdev=22 libz3 nlohmann_json gtest llvm-tools=22 lit=22
            zlib zstd libxml2-devel python cmake ninja ccache"
-  [test]="git"
+  [test]="git patchelf"
+  [archive]="patchelf"
   [sanitize]="compiler-rt=22"
   [lint]="clang-tools=22 shellcheck flake8 mypy"
   [bench]="clang-tools=22 time"
@@ -46,22 +48,46 @@ update_apt_once() {
   apt_updated=1
 }
 
-# SMEMLINT_USE_CONDA=1 leaves the system alone, and so needs no root.
+# Prints the program that installs from conda-forge, or fails. A shell that was not set up for
+# conda may know it only by a variable.
+conda_tool() {
+  local tool
+  for tool in micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" "${CONDA:+$CONDA/bin/conda}"; do
+    [[ -n $tool ]] && type -P "$tool" && return
+  done
+  return 1
+}
+
+# sudo may ask for a password only where there is no other way.
+can_be_root() {
+  ((EUID != 0)) || return 0
+  command -v sudo >/dev/null || return 1
+  sudo -n true 2>/dev/null || ! conda_tool >/dev/null
+}
+
+# debian_has_llvm ["PACKAGE..."]: whether these, by default the build's, can come from Debian.
+# SMEMLINT_USE_CONDA=1 leaves the system alone in any case.
 debian_has_llvm() {
   [[ -z ${SMEMLINT_USE_CONDA:-} && ! -d $deps/toolchain ]] || return 1
   command -v apt-get >/dev/null || return 1
+  [[ -n $(missing_from_debian "${1:-${debian_packages[build]}}") ]] || return 0
+  can_be_root || return 1
   is_installed libclang-cpp22-dev && return
-  ((EUID == 0)) || command -v sudo >/dev/null || return 1
   update_apt_once
   apt-cache show libclang-cpp22-dev >/dev/null 2>&1
 }
 
+missing_from_debian() {
+  local package
+  for package in $1; do
+    is_installed "$package" || echo "$package"
+  done
+}
+
 # install_from_debian "PACKAGE..."
 install_from_debian() {
-  local package missing=()
-  for package in $1; do
-    is_installed "$package" || missing+=("$package")
-  done
+  local missing
+  mapfile -t missing < <(missing_from_debian "$1")
   ((${#missing[@]} > 0)) || return 0
   say "installing with apt-get: ${missing[*]}"
   update_apt_once
@@ -71,17 +97,17 @@ install_from_debian() {
 
 # install_from_conda NAME "PACKAGE...": into .deps/NAME.
 install_from_conda() {
-  local prefix=$deps/$1 action=create package missing=()
+  local prefix=$deps/$1 action=create tool package missing=()
   for package in $2; do
     grep -sqxF "$package" "$prefix/requested" || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
-  command -v micromamba >/dev/null ||
-    die "install micromamba, which is needed to get these from conda-forge: ${missing[*]}"
+  tool=$(conda_tool) ||
+    die "install micromamba, mamba or conda, to get these from conda-forge: ${missing[*]}"
   say "installing from conda-forge into $prefix: ${missing[*]}"
   [[ ! -d $prefix/conda-meta ]] || action=install
-  micromamba "$action" -y -q -p "$prefix" --override-channels -c conda-forge "${missing[@]}" >&2 ||
-    die "micromamba failed"
+  "$tool" "$action" -y -q -p "$prefix" --override-channels -c conda-forge "${missing[@]}" >&2 ||
+    die "${tool##*/} failed"
   printf '%s\n' "${missing[@]}" >>"$prefix/requested"
 }
 
@@ -98,14 +124,15 @@ find_cuda() {
   return 1
 }
 
-# set_up [test|sanitize|lint|bench]...: installs what the build and these purposes need.
+# set_up [test|archive|sanitize|lint|bench]...: installs what the build and these purposes need.
 set_up() {
   local purpose packages=''
-  if debian_has_llvm; then
-    for purpose in build "$@"; do packages+=" ${debian_packages[$purpose]}"; done
+  for purpose in build "$@"; do packages+=" ${debian_packages[$purpose]}"; done
+  if debian_has_llvm "$packages"; then
     install_from_debian "$packages"
     cmake_options+=(-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld-22)
   else
+    packages=''
     for purpose in build "$@"; do packages+=" ${conda_packages[$purpose]}"; done
     install_from_conda toolchain "$packages"
     PATH=$deps/toolchain/bin:$PATH

@@ -2,11 +2,7 @@
 # The step that action.yml runs. Its inputs arrive as INPUT_* variables, and are never evaluated.
 set -euo pipefail
 
-smemlint=${INPUT_EXECUTABLE:-}
-if [[ -z $smemlint ]]; then
-  "$GITHUB_ACTION_PATH/scripts/run" --version
-  smemlint=$GITHUB_ACTION_PATH/build/bin/smemlint
-fi
+smemlint=${INPUT_EXECUTABLE:-$("$(dirname "$0")/install.sh")}
 
 arguments=("--fail-on=${INPUT_FAIL_ON:-warning}")
 [[ -z ${INPUT_BUILD_DIRECTORY:-} ]] || arguments+=(-p "$INPUT_BUILD_DIRECTORY")
