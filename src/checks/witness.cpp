@@ -33,8 +33,7 @@ std::pair<Effect, std::vector<uint32_t>> effectOf(const Fault &fault) {
   if (const auto *divergence = fault.event<execute::Divergence>()) {
     return {Effect::Divergence, {divergence->instruction}};
   }
-  // The only fault that a launch shows by itself is its size.
-  const bool refused = fault.event<execute::Launched>() != nullptr && !fault.finding.rule.empty();
+  const bool refused = fault.event<execute::ExcessCapacity>() != nullptr;
   return {refused ? Effect::Refusal : Effect::None, {}};
 }
 
@@ -43,17 +42,19 @@ std::pair<Effect, std::vector<uint32_t>> effectOf(const Fault &fault) {
 Witness witnessOf(const Kernel &kernel, const Fault &fault) {
   const symbolic::Scenario &scenario = fault.scenario();
   const auto [effect, instructions] = effectOf(fault);
-  Witness witness{.grid = scenario.grid,
-                  .block = scenario.block,
-                  .cluster = scenario.cluster,
-                  .blockIndex = scenario.blockIndex,
-                  .dynamicBytes = scenario.dynamicBytes.value_or(0),
-                  .optIn = scenario.optInBytes.has_value(),
-                  .mayNotEnd = fault.mayNotEnd || std::ranges::any_of(kernel.observations, mayHang),
-                  .threads = fault.threads,
-                  .byteOffset = fault.byteOffset,
-                  .unit = kernel.context.unit,
-                  .effect = effect};
+  Witness witness{
+      .grid = scenario.grid,
+      .block = scenario.block,
+      .cluster = scenario.cluster,
+      .blockIndex = scenario.blockIndex,
+      .dynamicBytes = scenario.dynamicBytes.value_or(0),
+      .optIn = scenario.optInBytes && scenario.optInBytes >= scenario.dynamicBytes,
+      .mayNotEnd = fault.mayNotEnd || std::ranges::any_of(kernel.observations, mayHang),
+      .threads = fault.threads,
+      .byteOffset = fault.byteOffset,
+      .unit = kernel.context.unit,
+      .symbol = kernel.program.language == program::Language::Cuda ? kernel.program.symbol : "",
+      .effect = effect};
   for (const uint32_t instruction : instructions) {
     if (instruction < kernel.program.instructions.size()) {
       witness.places.push_back(kernel.placeOf(instruction));

@@ -12,6 +12,12 @@ find_package(Threads REQUIRED)
 
 smemlint_stage(confirm nlohmann_json::nlohmann_json Threads::Threads)
 
+# Reproducers are built behind this header, which is compiled in as text.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS monitor.cuh)
+file(READ monitor.cuh monitor)
+file(CONFIGURE OUTPUT monitor.inc CONTENT "R\"cuda(@monitor@)cuda\"\n" @ONLY)
+target_include_directories(smemlint_confirm PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 add_executable(smemlint-confirm main.cpp)
 target_link_libraries(smemlint-confirm PRIVATE smemlint_confirm)
 target_compile_definitions(smemlint-confirm PRIVATE SMEMLINT_VERSION="${PROJECT_VERSION}")

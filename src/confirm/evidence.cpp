@@ -9,8 +9,12 @@ namespace {
 
 constexpr unsigned kMaxStatementLines = 12;
 
+std::string_view codeOf(std::string_view line) {
+  return trim(line.substr(0, std::min(line.find("//"), line.find("/*"))));
+}
+
 bool endsStatement(std::string_view line) {
-  const std::string_view code = trim(line.substr(0, std::min(line.find("//"), line.find("/*"))));
+  const std::string_view code = codeOf(line);
   return code.ends_with(';') || code.ends_with('{') || code.ends_with('}');
 }
 
@@ -35,6 +39,17 @@ LineRange statementAt(const std::string &path, std::string_view source, unsigned
     ++last;
   }
   return {std::string(fileName(path)), line, last};
+}
+
+bool returnsAt(std::string_view source, unsigned line) {
+  const std::vector<std::string_view> lines = splitLines(source);
+  const unsigned last = statementAt("", source, line).last;
+  for (; line > 0 && line <= last && line <= lines.size(); ++line) {
+    if (contains(codeOf(lines[line - 1]), "return")) {
+      return true;
+    }
+  }
+  return false;
 }
 
 std::optional<std::string> evidenceFrom(const Symptom &symptom, const std::vector<LineRange> &lines,

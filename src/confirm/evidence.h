@@ -23,6 +23,9 @@ enum class Placement : uint8_t { EveryAccess, SomeAccess, Anywhere };
 /// The statement that starts on a line of `source`. nvcc may put its code on any of its lines.
 LineRange statementAt(const std::string &path, std::string_view source, unsigned line);
 
+/// Whether that statement holds a `return`.
+bool returnsAt(std::string_view source, unsigned line);
+
 /// The symptom and its places in words, if it is placed as required.
 std::optional<std::string> evidenceFrom(const Symptom &symptom, const std::vector<LineRange> &lines,
                                         Placement placement);

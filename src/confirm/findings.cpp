@@ -15,9 +15,7 @@ std::vector<LineRange> statementsOf(const Reproducer &reproducer) {
   return ranges;
 }
 
-Verdict replay(const Reproducer &reproducer, Program &program) {
-  const std::string &rule = reproducer.subject.rule;
-  const Experiment experiment = experimentFor(rule);
+Verdict replay(const Reproducer &reproducer, const Experiment &experiment, Program &program) {
   if (experiment.steps.empty()) {
     return {Verdict::Kind::CouldNotRun, "no tool sees this fault; it only changes the result"};
   }
@@ -25,8 +23,9 @@ Verdict replay(const Reproducer &reproducer, Program &program) {
     return conduct(experiment, statementsOf(reproducer),
                    [&](Tool tool, Build build) { return program.run(tool, build); });
   } catch (const BuildError &error) {
-    if (rule == "capacity-exceeded" && contains(error.what(), "uses too much shared data")) {
-      return {Verdict::Kind::Confirmed, error.what()};
+    if (reproducer.shows == "capacity-exceeded" &&
+        contains(error.what(), "uses too much shared data")) {
+      return {Verdict::Kind::Confirmed, error.what(), "nvcc"};
     }
     throw;
   }
@@ -40,11 +39,18 @@ Verdict confirmFinding(const Reproducer &reproducer, const Toolchain &tools,
     return {Verdict::Kind::CouldNotRun, reproducer.reason};
   }
   Program program(reproducer.source, tools, options);
+  const Experiment experiment =
+      experimentFor(reproducer.shows, reproducer.source.block.has_value());
   if (!options.compileOnlyFor.empty()) {
     program.build(Build::Optimized);
+    for (const Step &step : experiment.steps) {
+      if (step.tool == Tool::Monitor && !step.followUp) {
+        program.prepare(step.tool, step.build);
+      }
+    }
     return {Verdict::Kind::Compiled, reproducer.source.name};
   }
-  return replay(reproducer, program);
+  return replay(reproducer, experiment, program);
 }
 
 } // namespace smemlint::confirm

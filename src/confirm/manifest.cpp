@@ -1,5 +1,6 @@
 #include "confirm/manifest.h"
 
+#include "confirm/json_depth.h"
 #include "confirm/text.h"
 
 #include <nlohmann/json.hpp>
@@ -41,6 +42,9 @@ Source readSource(const json &entry, const std::string &folder) {
   for (const json &include : entry.at("includes")) {
     source.includeFolders.push_back(resolve(folder, include));
   }
+  if (entry.contains("blockIndex")) {
+    source.block = {entry.at("blockIndex"), entry.at("cluster"), entry.at("dynamicBytes")};
+  }
   return source;
 }
 
@@ -53,6 +57,7 @@ Reproducer readReproducer(const json &entry, const std::string &folder) {
     return reproducer;
   }
   reproducer.source = readSource(entry, folder);
+  reproducer.shows = entry.value("shows", reproducer.subject.rule);
   for (const json &place : entry.at("lines")) {
     reproducer.lines.push_back({resolve(folder, place.at("file")), place.at("line")});
   }
@@ -65,7 +70,7 @@ std::vector<Reproducer> readManifest(const std::string &folder) {
   const std::string path = folder + "/reproducers.json";
   const std::string text = readFile(path);
   try {
-    const json manifest = json::parse(text);
+    const json manifest = json::parse(text, refuseDeepNesting);
     if (manifest.at("version") != kManifestVersion) {
       throw std::runtime_error("version " + manifest.at("version").dump() + " is not supported");
     }

@@ -16,6 +16,7 @@ struct Reproducer {
   Subject subject;
   Source source;      ///< Has no name if there is no program.
   std::string reason; ///< Why there is none.
+  std::string shows;  ///< The rule whose symptom to look for.
   std::vector<Line> lines;
 };
 

@@ -1,5 +1,6 @@
 #include "confirm/output.h"
 
+#include "confirm/json_depth.h"
 #include "confirm/text.h"
 
 #include <nlohmann/json.hpp>
@@ -87,11 +88,12 @@ std::vector<Slot> findingsIn(Json &report) {
 }
 
 Json readReport(const std::string &path) {
+  const std::string text = readFile(path);
   try {
-    Json report = Json::parse(readFile(path));
+    Json report = Json::parse(text, refuseDeepNesting);
     findingsIn(report);
     return report;
-  } catch (const Json::exception &error) {
+  } catch (const std::exception &error) {
     throw std::runtime_error(path + " is not a JSON or SARIF report of smemlint: " + error.what());
   }
 }
@@ -131,6 +133,7 @@ std::string formatJson(const std::vector<Result> &results, const Toolchain &tool
     }
     entry["verdict"] = nameOf(verdict.kind);
     entry["detail"] = verdict.detail;
+    entry["method"] = verdict.method;
   }
   return dump({{"version", 1},
                {"gpu", tools.gpu},
@@ -157,7 +160,8 @@ void annotateReport(const std::string &path, const std::vector<Result> &results,
       Json &owner = slot.sarif ? (*slot.finding)["properties"] : *slot.finding;
       owner["confirmation"] = {{"verdict", nameOf(found->second->kind)},
                                {"detail", found->second->detail},
-                               {"gpu", tools.gpu}};
+                               {"gpu", tools.gpu},
+                               {"method", found->second->method}};
       matched = true;
     }
   }

@@ -56,14 +56,25 @@ private:
   std::array<int, 2> ends_{};
 };
 
-/// Starts the command as the leader of a new process group.
-pid_t spawn(std::vector<std::string> command, const std::string &directory, int output) {
-  std::vector<char *> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string &word : command) {
-    arguments.push_back(word.data());
+/// As `exec` takes them: followed by those of `rest`, and a null pointer.
+std::vector<char *> pointersTo(std::vector<std::string> &words, char **rest = nullptr) {
+  std::vector<char *> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string &word : words) {
+    pointers.push_back(word.data());
   }
-  arguments.push_back(nullptr);
+  for (; rest != nullptr && *rest != nullptr; ++rest) {
+    pointers.push_back(*rest);
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// Starts the command as the leader of a new process group.
+pid_t spawn(std::vector<std::string> command, std::vector<std::string> variables,
+            const std::string &directory, int output) {
+  const std::vector<char *> arguments = pointersTo(command);
+  const std::vector<char *> environment = pointersTo(variables, environ);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -76,8 +87,8 @@ pid_t spawn(std::vector<std::string> command, const std::string &directory, int 
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
   pid_t child = 0;
-  const int error =
-      posix_spawn(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+  const int error = posix_spawn(&child, arguments[0], &actions, &attributes, arguments.data(),
+                                environment.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
@@ -102,10 +113,10 @@ int reap(pid_t child) {
 } // namespace
 
 ProcessResult runProcess(const std::vector<std::string> &command, const std::string &directory,
-                         std::chrono::milliseconds limit) {
+                         std::chrono::milliseconds limit, std::vector<std::string> variables) {
   throwIfInterrupted();
   const Pipe pipe;
-  const pid_t child = spawn(command, directory, pipe.writeEnd());
+  const pid_t child = spawn(command, std::move(variables), directory, pipe.writeEnd());
   const auto deadline = std::chrono::steady_clock::now() + limit;
   ProcessResult result;
   while (!hasEnded(child) && !interrupted && !result.timedOut) {

@@ -1,7 +1,12 @@
 #include "confirm/program.h"
 
+#include "confirm/evidence.h"
+#include "confirm/ptx/rewrite.h"
 #include "confirm/text.h"
 
+#include <algorithm>
+#include <array>
+#include <filesystem>
 #include <iostream>
 #include <semaphore>
 #include <syncstream>
@@ -23,22 +28,10 @@ struct GpuSlot {
   ~GpuSlot() { gpuSlots.release(); }
 };
 
-std::string toolName(Tool tool) {
-  switch (tool) {
-  case Tool::Memcheck:
-    return "memcheck";
-  case Tool::Racecheck:
-  case Tool::Hazards:
-    return "racecheck";
-  case Tool::Synccheck:
-    return "synccheck";
-  case Tool::Initcheck:
-    return "initcheck";
-  case Tool::None:
-    break;
-  }
-  return "native";
-}
+/// A NaN as a float or a half, so that it survives arithmetic.
+constexpr std::string_view kPoison = "0x7fc57fe3";
+
+bool isMonitor(Tool tool) { return tool != Tool::None && !isSanitizer(tool); }
 
 std::string executableName(Build build) { return build == Build::Debug ? "debug" : "optimized"; }
 
@@ -46,6 +39,33 @@ std::string executableName(Build build) { return build == Build::Debug ? "debug"
 std::string alarmSource(std::chrono::seconds limit) {
   return "#include <unistd.h>\nstatic const unsigned armed = alarm(" +
          std::to_string((limit + kAlarmMargin).count()) + ");\n";
+}
+
+std::string mainSource(const Source &source) {
+  std::string text;
+  if (source.block) {
+    const auto [x, y, z] = source.block->index;
+    text = "#define SMEMLINT_BLOCK " + std::to_string(x) + ", " + std::to_string(y) + ", " +
+           std::to_string(z) + "\n#include \"smemlint_monitor.cuh\"\n";
+  }
+  return text + "#include \"source/" + source.name + "\"\n";
+}
+
+std::string_view monitorSource() {
+  return
+#include "monitor.inc"
+      ;
+}
+
+std::vector<Stack> stacksOf(const std::vector<ptx::Places> &sites) {
+  std::vector<Stack> stacks;
+  for (const ptx::Places &places : sites) {
+    Stack &stack = stacks.emplace_back();
+    for (const auto &[path, line] : places) {
+      stack.push_back({std::string(fileName(path)), line});
+    }
+  }
+  return stacks;
 }
 
 std::string firstError(const ProcessResult &result) {
@@ -62,17 +82,23 @@ std::string firstError(const ProcessResult &result) {
 
 } // namespace
 
-std::string describe(Tool tool, Build build) {
-  return toolName(tool) + (build == Build::Debug ? ", -G" : "");
+bool isSanitizer(Tool tool) { return Tool::Memcheck <= tool && tool <= Tool::Initcheck; }
+
+std::string nameOf(Tool tool) {
+  constexpr std::array kNames{"native",    "memcheck",        "racecheck",
+                              "racecheck", "synccheck",       "initcheck",
+                              "monitor",   "poisoned memory", "separate arrays"};
+  return kNames.at(static_cast<size_t>(tool));
 }
 
 // nvcc pastes its arguments into shell commands. So it sees none of the user's paths, only links
 // with fixed names.
 Program::Program(const Source &source, const Toolchain &tools, const Options &options)
     : tools_(tools), options_(options), title_(source.folder + "/" + source.name),
-      flags_(source.flags) {
+      block_(source.block), flags_(source.flags) {
   scratch_.link("source", source.folder);
-  writeFile(scratch_.file("smemlint_main.cu"), "#include \"source/" + source.name + "\"\n");
+  writeFile(scratch_.file("smemlint_main.cu"), mainSource(source));
+  writeFile(scratch_.file("smemlint_monitor.cuh"), monitorSource());
   writeFile(scratch_.file("smemlint_alarm.cpp"), alarmSource(options.timeLimit));
   for (size_t i = 0; i < source.includeFolders.size(); ++i) {
     const std::string name = "include" + std::to_string(i);
@@ -82,19 +108,21 @@ Program::Program(const Source &source, const Toolchain &tools, const Options &op
   flags_.insert(flags_.end(), options.nvccFlags.begin(), options.nvccFlags.end());
 }
 
+std::vector<std::string> Program::compileCommand(Build build) const {
+  const std::string &target = tools_.architecture;
+  return {tools_.nvcc, "-w", "-gencode=arch=compute_" + target.substr(3) + ",code=" + target,
+          build == Build::Debug ? "-G" : "-lineinfo"};
+}
+
 void Program::build(Build build) {
   if (built_.contains(build)) {
     return;
   }
-  const std::string &target = tools_.architecture;
-  std::vector<std::string> command{tools_.nvcc,
-                                   "-w",
-                                   "-gencode=arch=compute_" + target.substr(3) + ",code=" + target,
-                                   build == Build::Debug ? "-G" : "-lineinfo",
-                                   "smemlint_main.cu",
-                                   "smemlint_alarm.cpp",
-                                   "-o",
-                                   executableName(build)};
+  const std::string name = executableName(build);
+  std::filesystem::create_directory(scratch_.file(name + "-parts"));
+  std::vector<std::string> command = compileCommand(build);
+  command.insert(command.end(), {"--keep", "--keep-dir=" + name + "-parts", "smemlint_main.cu",
+                                 "smemlint_alarm.cpp", "-o", name});
   command.insert(command.end(), flags_.begin(), flags_.end());
   if (const ProcessResult result = execute(command, kBuildLimit); !result.succeeded()) {
     throw BuildError("nvcc failed: " + firstError(result));
@@ -102,40 +130,89 @@ void Program::build(Build build) {
   built_.insert(build);
 }
 
+Program::Module Program::rewrite(Tool tool, Build build, const std::string &name) const {
+  const std::string original = scratch_.file(executableName(build) + "-parts/smemlint_main.ptx");
+  if (!block_ || !std::filesystem::exists(original)) {
+    throw Unavailable("nvcc left no PTX to rewrite");
+  }
+  ptx::Module code = ptx::parseModule(readFile(original));
+  if (tool == Tool::Separated && !ptx::separateExternArrays(code, block_->dynamicBytes)) {
+    throw Inapplicable();
+  }
+  Module module{scratch_.file(name + ".fatbin")};
+  std::vector<std::string> command = compileCommand(isMonitor(tool) ? Build::Optimized : build);
+  if (isMonitor(tool)) {
+    module.sites = stacksOf(ptx::instrument(code, [&](const ptx::Place &place) {
+      const std::string path = std::filesystem::path(scratch_.path()) / place.path;
+      return std::filesystem::is_regular_file(path) && returnsAt(readFile(path), place.line);
+    }));
+    // The calls must not cost a kernel its largest blocks.
+    command.emplace_back("-maxrregcount=64");
+  }
+  // A kernel that stops itself leaves its log, which one that is killed does not.
+  ptx::confine(code, *block_, std::chrono::milliseconds(options_.timeLimit) / 2);
+  writeFile(scratch_.file(name + ".ptx"), ptx::print(code));
+  command.insert(command.end(), {"-fatbin", name + ".ptx", "-o", name + ".fatbin"});
+  if (const ProcessResult result = execute(command, kBuildLimit); !result.succeeded()) {
+    throw Unavailable("nvcc refused the rewritten code: " + firstError(result));
+  }
+  return module;
+}
+
+const Program::Module &Program::prepare(Tool tool, Build build) {
+  this->build(build);
+  const char *variant = tool == Tool::Separated ? "-separated" : "-monitored";
+  const std::string name = executableName(build) + (isMonitor(tool) ? variant : "-confined");
+  if (!modules_.contains(name)) {
+    try {
+      modules_[name] = rewrite(tool, build, name);
+    } catch (const Unavailable &) {
+      if (isMonitor(tool)) {
+        throw;
+      }
+    }
+  }
+  return modules_[name];
+}
+
 std::vector<std::string> Program::sanitizerCommand(Tool tool) const {
-  if (tool == Tool::None) {
+  if (!isSanitizer(tool)) {
     return {};
   }
-  std::vector<std::string> command{tools_.sanitizer, "--tool=" + toolName(tool),
+  std::vector<std::string> command{tools_.sanitizer, "--tool=" + nameOf(tool),
                                    "--show-backtrace=device", "--print-limit=1000"};
   if (tool == Tool::Hazards) {
     command.emplace_back("--racecheck-report=hazard");
   } else if (tool == Tool::Initcheck) {
     if (!tools_.checksSharedInitialization) {
-      throw std::runtime_error("compute-sanitizer " + tools_.sanitizerVersion +
-                               " cannot see uninitialised shared memory; 2025.4 and later can");
+      throw Unavailable("compute-sanitizer " + tools_.sanitizerVersion +
+                        " cannot see uninitialised shared memory; 2025.4 and later can");
     }
     command.emplace_back("--initcheck-address-space=shared");
   }
   return command;
 }
 
-ProcessResult Program::run(Tool tool, Build build) {
+Run Program::run(Tool tool, Build build) {
   std::vector<std::string> command = sanitizerCommand(tool);
   command.push_back(scratch_.file(executableName(build)));
-  this->build(build);
+  const Module &module = prepare(tool, build);
+  std::vector<std::string> variables{"SMEMLINT_MODULE=" + module.file};
+  if (isMonitor(tool)) {
+    variables.push_back("SMEMLINT_POISON=" + std::string(tool == Tool::Zeroed ? "0" : kPoison));
+  }
   const GpuSlot slot;
-  return execute(command, options_.timeLimit);
+  return {execute(command, options_.timeLimit, variables), module.sites};
 }
 
-ProcessResult Program::execute(const std::vector<std::string> &command,
-                               std::chrono::seconds limit) const {
-  ProcessResult result = runProcess(command, scratch_.path(), limit);
+ProcessResult Program::execute(const std::vector<std::string> &command, std::chrono::seconds limit,
+                               const std::vector<std::string> &variables) const {
+  ProcessResult result = runProcess(command, scratch_.path(), limit, variables);
   if (options_.verbose) {
     std::osyncstream log(std::cerr);
     log << "--- " << title_ << ':';
-    for (const std::string &word : command) {
-      log << ' ' << word;
+    for (const auto &words : {variables, command}) {
+      std::ranges::for_each(words, [&](const std::string &word) { log << ' ' << word; });
     }
     log << '\n' << result.output;
   }

@@ -36,7 +36,7 @@ std::vector<LineRange> flaggedLines(std::string_view source) {
 }
 
 ProcessResult runNatively(Program &program) {
-  ProcessResult result = program.run(Tool::None, Build::Optimized);
+  ProcessResult result = program.run(Tool::None, Build::Optimized).process;
   if (result.timedOut) {
     throw std::runtime_error("an example was stopped at the time limit");
   }
@@ -55,7 +55,7 @@ unsigned long fewestCycles(Program &program) {
 }
 
 Verdict confirmedIf(bool seen, const std::string &evidence, const std::string &otherwise) {
-  return seen ? Verdict{Verdict::Kind::Confirmed, evidence}
+  return seen ? Verdict{Verdict::Kind::Confirmed, evidence, "native"}
               : Verdict{Verdict::Kind::NotReproduced, otherwise};
 }
 
@@ -85,6 +85,9 @@ Verdict judgeResult(Program &bad) {
 /// An example is a whole program, and marks only the line that is reported.
 Experiment exampleExperiment(const std::string &rule) {
   Experiment experiment = experimentFor(rule);
+  if (rule == "unguarded-size") {
+    experiment = experimentFor("dynamic-size-too-small");
+  }
   if (rule == "capacity-exceeded") {
     experiment.steps.front().tool = Tool::Memcheck;
   } else if (rule == "pointer-escape") {

@@ -13,6 +13,9 @@ struct Frame {
   unsigned line = 0;
 };
 
+/// The innermost frame first.
+using Stack = std::vector<Frame>;
+
 /// Something wrong that a run showed.
 struct Symptom {
   enum class Kind : uint8_t {
@@ -27,18 +30,22 @@ struct Symptom {
   };
   Kind kind = Kind::Race;
   std::string summary;
-  /// A call stack for each access, the innermost frame first: two for a race, else one or none.
-  std::vector<std::vector<Frame>> accesses;
+  std::vector<Stack> accesses; ///< Two for a race, else one or none.
+  std::string method;          ///< The monitor's; empty for what a tool saw.
 };
 
 struct RunLog {
   std::vector<Symptom> symptoms;
   std::string trouble;            ///< The first sign that the run itself went wrong.
-  bool sanitizerFinished = false; ///< compute-sanitizer printed its summary.
+  bool sanitizerFinished = false; ///< compute-sanitizer printed its summary, and all of it.
+  bool sanitizerObjected = false; ///< That summary counts something.
   bool reproducerFinished = false;
+  std::vector<std::string> results; ///< A digest of what each launch wrote.
+  bool monitored = false;
+  bool expired = false; ///< The watchdog stopped a loop.
 };
 
-/// Reads what a program printed, alone or under compute-sanitizer.
-RunLog parseRunLog(std::string_view output);
+/// Reads what a program printed, alone or under compute-sanitizer. `sites` are the monitor's.
+RunLog parseRunLog(std::string_view output, const std::vector<Stack> &sites = {});
 
 } // namespace smemlint::confirm

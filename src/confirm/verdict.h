@@ -10,6 +10,7 @@ struct Verdict {
   enum class Kind : uint8_t { Confirmed, NotReproduced, CouldNotRun, Compiled };
   Kind kind = Kind::CouldNotRun;
   std::string detail; ///< The evidence, or the reason.
+  std::string method; ///< What gave the evidence.
 };
 
 /// What a verdict is about: a finding, or with only `rule` set, a rule.

@@ -92,6 +92,9 @@ json::Array linesOf(const Finding &finding, const Paths &paths) {
       lines.emplace(place.location.file, place.location.line);
     }
   }
+  for (const SourceLocation &place : finding.witness->places) {
+    lines.emplace(place.file, place.line);
+  }
   json::Array places;
   for (const auto &[file, line] : lines) {
     if (line != 0) {
@@ -100,6 +103,18 @@ json::Array linesOf(const Finding &finding, const Paths &paths) {
   }
   return places;
 }
+
+/// The rule whose symptom a run of the witness shows.
+std::string ruleShownBy(const Finding &finding) {
+  constexpr std::array kRuleOfEffect{"unguarded-size",    "shared-race",        "out-of-bounds",
+                                     "misaligned-access", "uninitialized-read", "divergent-barrier",
+                                     "capacity-exceeded"};
+  return finding.rule == kRuleOfEffect.front()
+             ? kRuleOfEffect.at(static_cast<size_t>(finding.witness->effect))
+             : finding.rule;
+}
+
+json::Array triple(const Dim3 &dim) { return json::Array{dim.x, dim.y, dim.z}; }
 
 llvm::Error writeFile(const fs::path &path, llvm::StringRef text) {
   return llvm::writeToOutput(path.string(), [&](llvm::raw_ostream &out) {
@@ -150,6 +165,12 @@ private:
     if (!finding.witness) {
       return "found in the source text alone, with no launch to replay";
     }
+    if (finding.witness->symbol.empty()) {
+      return "only a kernel in CUDA C++ can be replayed";
+    }
+    if (llvm::any_of(finding.witness->tensorMaps, [](auto &map) { return map.boxBytes == 0; })) {
+      return "the size of a tensor map's box is not known, and a wrong one would never complete";
+    }
     const auto unspellable = [](llvm::StringRef path) {
       return path.find_first_of("\"\r\n") != path.npos;
     };
@@ -177,6 +198,10 @@ private:
     entry["standard"] = build.standard;
     entry["includes"] = json::Array(llvm::map_range(build.includeFolders, asUtf8));
     entry["lines"] = linesOf(finding, paths_);
+    entry["shows"] = ruleShownBy(finding);
+    entry["blockIndex"] = triple(finding.witness->blockIndex);
+    entry["cluster"] = triple(finding.witness->cluster);
+    entry["dynamicBytes"] = finding.witness->dynamicBytes;
 
     std::vector<std::string> directives = build.macros;
     for (const std::string &file : build.files) {

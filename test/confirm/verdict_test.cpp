@@ -33,8 +33,8 @@ std::vector<LineRange> linesOf(const std::string &file, const std::vector<unsign
 Verdict judge(std::string_view rule, const std::vector<LineRange> &lines,
               const std::vector<ProcessResult> &runs) {
   size_t made = 0;
-  Verdict verdict =
-      conduct(experimentFor(rule), lines, [&](Tool, Build) { return runs.at(made++); });
+  Verdict verdict = conduct(experimentFor(rule), lines,
+                            [&](Tool, Build) { return confirm::Run{runs.at(made++)}; });
   EXPECT_EQ(made, runs.size());
   return verdict;
 }
@@ -93,7 +93,7 @@ TEST(Verdict, KeepsEvidenceFromARunThatHitTheLimit) {
   const ProcessResult whole{.timedOut = true, .output = text.substr(0, text.find("Current Value"))};
   EXPECT_EQ(judge("async-copy-race", lines, {whole}).kind, Kind::Confirmed);
   const ProcessResult half{.timedOut = true, .output = text.substr(0, text.find("Read Thread"))};
-  EXPECT_EQ(judge("async-copy-race", lines, {half, half, half}).kind, Kind::CouldNotRun);
+  EXPECT_EQ(judge("async-copy-race", lines, {half, half}).kind, Kind::CouldNotRun);
 }
 
 TEST(Verdict, ConfirmsAnOverrunAtTheCallOfAHelper) {
@@ -149,6 +149,42 @@ TEST(Verdict, CallsNoUnfinishedRunClean) {
   EXPECT_EQ(kindAfter({.output = log("no-errors")}), Kind::CouldNotRun);
   EXPECT_EQ(kindAfter({.output = "smemlint-repro: finished\n"}), Kind::CouldNotRun);
   EXPECT_EQ(kindAfter({.status = 139}), Kind::CouldNotRun);
+}
+
+TEST(Verdict, CallsNoPartOfAFaultyLogClean) {
+  const std::string text = log("races-in-lambdas");
+  const auto isClean = [](const std::string &output) {
+    const Verdict verdict = conduct(experimentFor("shared-race"), {}, [&](Tool, Build) {
+      return confirm::Run{{.output = "smemlint-repro: finished\n" + output}};
+    });
+    return verdict.detail == "no symptom";
+  };
+  EXPECT_TRUE(isClean(log("no-races")));
+  for (size_t length = 0; length < text.size(); ++length) {
+    ASSERT_FALSE(isClean(text.substr(0, length))) << length;
+  }
+  EXPECT_FALSE(isClean(text.substr(text.find("========= RACECHECK SUMMARY"))));
+}
+
+TEST(Verdict, CallsNoLogInAnUnknownFormatClean) {
+  const ProcessResult run{.output = "smemlint-repro: finished\n"
+                                    "========= Something new is wrong\n"
+                                    "========= ERROR SUMMARY: 1 error\n"};
+  EXPECT_EQ(judge("divergent-barrier", {}, {run}).kind, Kind::CouldNotRun);
+}
+
+TEST(Verdict, ReadsTheFramesOfOlderReleases) {
+  const ProcessResult race{
+      .output = "========= ERROR: Race reported between Write access at 0x00000250 in "
+                "/src/a.cu:7:ns::k(int*)\n"
+                "=========     and Read access at 0x2b0 in /src/a.cu:9:ns::k(int*) [8 hazards]\n"};
+  expectVerdict(judge("shared-race", linesOf("a.cu", {7, 9}), {race}), Kind::Confirmed,
+                "racecheck: read-write race at a.cu:7 and a.cu:9");
+  const ProcessResult overrun{.output = "========= Invalid __shared__ write of size 4 bytes\n"
+                                        "=========     at 0x70 in /src/a.h:3:fill(int *)\n"
+                                        "=========     Device Frame:/src/a.cu:12:k() [0x30]\n"};
+  expectVerdict(judge("array-argument", linesOf("a.cu", {12}), {overrun}), Kind::Confirmed,
+                "memcheck: Invalid __shared__ write of size 4 bytes at a.cu:12");
 }
 
 TEST(Verdict, DoesNotRunAgainWhatDidNotEnd) {
