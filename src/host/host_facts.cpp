@@ -2,7 +2,8 @@
 
 #include "host/ast/ast_code.h"
 #include "host/interpreter/interpreter.h"
-#include "host/interpreter/kernel_linking.h"
+#include "host/summary/kernel_launches.h"
+#include "host/summary/kernel_linking.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -10,40 +11,45 @@ namespace smemlint::host {
 namespace {
 
 using Mode = Interpreter::Mode;
+using EntryPoint = Interpreter::EntryPoint;
 
-// Steps of the interpreter. Once a translation unit has had its share, each root gets only a few.
-constexpr uint64_t kRootSteps = 1500000;
-constexpr uint64_t kUnitSteps = 4000000;
-constexpr uint64_t kLateRootSteps = 20000;
+// Steps of the interpreter. Once a translation unit has had its share, each run gets only a few.
+constexpr uint64_t kRunSteps = 2000000;
+constexpr uint64_t kUnitSteps = 8000000;
+constexpr uint64_t kLateRunSteps = 20000;
 
-/// Decides which functions to run as roots, and in which order.
+/// Decides which functions to run as entry points, and in which order.
 class Collector {
 public:
-  Collector(clang::ASTContext &context, unsigned architecture)
-      : code_(context), interpreter_(code_, terms_, sightings_, architecture) {}
+  Collector(clang::ASTContext &context, unsigned architecture,
+            const std::vector<ExternalCall> &callsFromOtherFiles)
+      : code_(context), interpreter_(code_, terms_, sightings_, architecture),
+        calls_(callsFromOtherFiles) {}
 
-  HostFacts collect(const std::vector<ExternalCall> &callsFromOtherFiles) {
+  HostFacts collect() {
     for (Function *function : code_.functions()) {
-      runEntryPoint(*function, callsFromOtherFiles);
+      if (function->followable && !function->library &&
+          (function->launches || function->callsForeign)) {
+        runIfEntryPoint(*function);
+      }
     }
+    runUnfollowed();
     for (const Mode mode : {Mode::Fallback, Mode::Speculative}) {
       for (Function *function : code_.functions()) {
         if (needsFallback(*function, mode)) {
-          run(*function, mode);
+          run({*function, mode});
         }
       }
     }
-    for (const auto &[kernel, sightings] : sightings_.launches) {
-      const bool optedIn =
-          sightings_.optedIn.contains(kernel) || sightings_.optedIn.contains(nullptr);
-      addLaunches(*kernel, summarise(sightings, optedIn, terms_, code_));
+    for (auto &[kernel, launches] : launchesByKernel(sightings_, terms_, code_)) {
+      addLaunches(*kernel, std::move(launches));
     }
     for (Function *function : code_.functions()) {
-      if (function->kernel) {
-        importLaunches(*function, callsFromOtherFiles);
+      if (function->kernel && !function->library) {
+        importLaunches(*function);
       }
     }
-    facts_.externalCalls = std::move(sightings_.externalCalls);
+    facts_.externalCalls = distinctCalls(sightings_.externalCalls);
     return std::move(facts_);
   }
 
@@ -52,64 +58,124 @@ private:
     const std::string symbol = code_.symbolOf(kernel);
     for (const Launch &launch : launches) {
       if (kernel.foreign && launch.reached) {
-        sightings_.add(exportLaunch(symbol, launch));
+        sightings_.externalCalls.push_back(exportLaunch(symbol, launch));
       }
     }
     facts_.launches[symbol] = std::move(launches);
   }
 
-  /// A kernel that its own file does not launch is open to the others, as a wrapper is.
-  void importLaunches(Function &kernel, const std::vector<ExternalCall> &calls) {
-    if (sightings_.launches.contains(&kernel)) {
+  /// A kernel is open to launches from other files, as a wrapper is to calls.
+  void importLaunches(Function &kernel) {
+    if (!kernel.exported) {
       return;
     }
     const std::string &symbol = facts_.openWrappers.emplace_back(code_.symbolOf(kernel));
-    for (const ExternalCall &call : calls) {
+    for (const ExternalCall &call : calls_) {
       if (call.symbol == symbol) {
-        facts_.launches[symbol].push_back(importLaunch(call, code_.parametersOf(kernel)));
+        std::vector<Launch> &launches = facts_.launches[symbol];
+        std::erase_if(launches, [](const Launch &launch) { return !launch.reached; });
+        launches.push_back(importLaunch(call, code_.parametersOf(kernel)));
       }
     }
   }
 
-  void run(Function &function, Mode mode, const ExternalCall *call = nullptr) {
-    const bool ample =
-        interpreter_.steps() < kUnitSteps && (function.launches || function.name == "main");
-    interpreter_.run(function, mode, ample ? kRootSteps : kLateRootSteps, call);
+  bool run(const EntryPoint &entry) {
+    const bool ample = interpreter_.steps() < kUnitSteps &&
+                       (entry.function.launches || entry.function.isMain());
+    const size_t known = sightings_.launches.size();
+    const bool finished = interpreter_.run(entry, ample ? kRunSteps : kLateRunSteps);
+    for (const Sighting &sighting : llvm::drop_begin(sightings_.launches, known)) {
+      launched_.insert(sighting.kernel);
+    }
+    return finished;
   }
 
-  /// Runs a function for each call from another file, or else once if nothing here has called it.
-  void runEntryPoint(Function &function, const std::vector<ExternalCall> &calls) {
-    if (!function.followable || (!function.launches && !function.callsForeign)) {
-      return;
+  /// If the run does not end, what the function leads to must be covered in other ways.
+  void runToEnd(const EntryPoint &entry) {
+    if (entry.call == nullptr) {
+      ranOnUnknowns_.insert(&entry.function);
     }
-    if (function.exported && function.launches && !code_.parametersOf(function).empty()) {
-      const std::string &symbol = facts_.openWrappers.emplace_back(code_.symbolOf(function));
-      for (const ExternalCall &call : calls) {
-        if (call.symbol == symbol) {
-          run(function, Mode::Faithful, &call);
-        }
+    if (!run(entry)) {
+      giveUp(entry.function);
+    }
+  }
+
+  void giveUp(const Function &function) {
+    for (Function *target : function.references) {
+      if (target->foreign) {
+        sightings_.externalCalls.push_back({code_.symbolOf(*target)});
+      }
+      if (target->kernel) {
+        sightings_.gaps.push_back({Gap::Kind::OutOfSteps, target});
+      } else if (target->launches || target->callsForeign) {
+        sightings_.unfollowed.insert(target);
       }
     }
-    if (function.name == "main" && !code_.parametersOf(function).empty()) {
-      // The defaults, which a run with no options shows, are the likeliest values.
-      const ExternalCall noOptions{.values = {{.value = 1}}};
-      run(function, Mode::Faithful, &noOptions);
-      run(function, Mode::OtherSites);
+  }
+
+  /// Returns whether there are any.
+  bool runCallsFromOtherFiles(Function &function) {
+    if (!function.exported || !function.launches || code_.parametersOf(function).empty()) {
+      return false;
     }
-    const bool entersFromOutside = !function.called || (function.exported && !hasMain_);
-    if (entersFromOutside && !interpreter_.hasRun(function)) {
-      run(function, Mode::Faithful);
+    const std::string symbol = facts_.openWrappers.emplace_back(code_.symbolOf(function));
+    bool any = false;
+    for (const ExternalCall &call : calls_) {
+      if (call.symbol == symbol) {
+        runToEnd({.function = function, .call = &call});
+        any = true;
+      }
+    }
+    return any;
+  }
+
+  void runIfEntryPoint(Function &function) {
+    if (function.isMain()) {
+      // A run with no options shows the defaults as fixed values.
+      if (!code_.parametersOf(function).empty()) {
+        const ExternalCall noOptions{.values = {{.value = 1}}};
+        run({.function = function, .call = &noOptions});
+      }
+      runToEnd({function});
+    } else if (function.onDevice) {
+      if (function.launches && (function.kernel || !function.called)) {
+        runToEnd({.function = function, .origin = Origin::Opaque});
+      }
+    } else if (!runCallsFromOtherFiles(function)) {
+      const bool open = function.exported && !hasMain_;
+      if (!interpreter_.hasRun(function) && (open || !function.called)) {
+        runToEnd({function});
+      } else if (open && function.launches) {
+        // The calls in sight may well be all that there are.
+        runToEnd({.function = function, .origin = Origin::Opaque});
+      }
     }
   }
 
-  /// A function in dead code, or behind a call that was not followed, still tells how the kernels
-  /// that it names are meant to be launched.
+  void runUnfollowed() {
+    // Each run may add more.
+    for (size_t index = 0; index < sightings_.unfollowed.size(); ++index) {
+      Function &function = *sightings_.unfollowed[index];
+      // A function that is only registered, as with Python, gets its arguments from outside.
+      const bool registered = function.addressTaken && !interpreter_.hasRun(function);
+      if (!function.followable) {
+        giveUp(function);
+      } else if (!ranOnUnknowns_.contains(&function)) {
+        runToEnd({.function = function, .origin = registered ? Origin::Input : Origin::Opaque});
+      }
+    }
+  }
+
+  /// A function in dead code still tells how the kernels that it names are meant to be launched.
   [[nodiscard]] bool needsFallback(const Function &function, Mode mode) const {
+    if (!function.followable || function.library) {
+      return false;
+    }
     if (mode == Mode::Fallback && function.launches && !interpreter_.hasRun(function)) {
       return true;
     }
-    return llvm::any_of(function.references, [&](Function *target) {
-      return target->kernel && !sightings_.launches.contains(target);
+    return llvm::any_of(function.references, [&](const Function *target) {
+      return target->kernel && !launched_.contains(target);
     });
   }
 
@@ -117,16 +183,18 @@ private:
   Terms terms_;
   Sightings sightings_;
   Interpreter interpreter_;
+  const std::vector<ExternalCall> &calls_;
   HostFacts facts_;
-  bool hasMain_ = llvm::any_of(code_.functions(),
-                               [](const Function *function) { return function->name == "main"; });
+  llvm::DenseSet<const Function *> launched_;
+  llvm::DenseSet<const Function *> ranOnUnknowns_;
+  bool hasMain_ = llvm::any_of(code_.functions(), std::mem_fn(&Function::isMain));
 };
 
 } // namespace
 
 HostFacts collectHostFacts(clang::ASTContext &context, unsigned architecture,
                            const std::vector<ExternalCall> &callsFromOtherFiles) {
-  return Collector(context, architecture).collect(callsFromOtherFiles);
+  return Collector(context, architecture, callsFromOtherFiles).collect();
 }
 
 } // namespace smemlint::host

@@ -83,9 +83,10 @@ KERNEL(sized)
 // CHECK: block (192, 1, 1)
 KERNEL(series)
 
-// A default is preferred to what the command line may put in its place.
+// A default is a launch of its own, beside what the command line may put in its place.
 // CHECK-LABEL: kernel defaulted
 // CHECK: block (160, 1, 1)
+// CHECK: block ({{.*}}width
 KERNEL(defaulted)
 
 // A long table of settings, asked twice.

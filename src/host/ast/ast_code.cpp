@@ -1,17 +1,13 @@
 #include "host/ast/ast_code.h"
 
-#include "host/interpreter/library.h"
-
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/Mangle.h>
-#include <clang/AST/RecordLayout.h>
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/Support/Path.h>
 
 namespace smemlint::host {
@@ -19,52 +15,6 @@ namespace {
 
 using llvm::dyn_cast;
 using llvm::isa;
-
-constexpr size_t kMaxLeaves = 160;
-constexpr uint64_t kMaxArrayLeaves = 32;
-
-std::string_view nameOf(const clang::NamedDecl &declaration) {
-  return declaration.getIdentifier() != nullptr ? std::string_view(declaration.getName()) : "";
-}
-
-Type scalarType(const clang::ASTContext &context, clang::QualType type, uint32_t bytes) {
-  if (type->isRealFloatingType()) {
-    return {Type::Kind::Float, bytes};
-  }
-  if (!type->isIntegralOrEnumerationType() || bytes > sizeof(int64_t)) {
-    return {};
-  }
-  const bool isSigned = type->isSignedIntegerOrEnumerationType();
-  Type result{isSigned ? Type::Kind::Signed : Type::Kind::Unsigned, bytes};
-  if (bytes < sizeof(int32_t)) {
-    result.max = (int64_t{1} << (context.getIntWidth(type) - (isSigned ? 1 : 0))) - 1;
-  }
-  if (const clang::EnumDecl *list = type->getAsEnumDecl(); list && !list->enumerators().empty()) {
-    result.min = INT64_MAX;
-    result.max = INT64_MIN;
-    for (const clang::EnumConstantDecl *enumerator : list->enumerators()) {
-      const int64_t value = enumerator->getInitVal().tryExtValue().value_or(0);
-      result.min = std::min(result.min, value);
-      result.max = std::max(result.max, value);
-    }
-  }
-  return result;
-}
-
-void addMember(Type &aggregate, const Type &member, uint64_t offset, const std::string &path) {
-  const auto at = static_cast<uint32_t>(offset);
-  if (member.kind == Type::Kind::Void ||
-      aggregate.leaves.size() + member.leaves.size() >= kMaxLeaves) {
-    aggregate.partial = true;
-  } else if (member.kind != Type::Kind::Aggregate) {
-    aggregate.leaves.push_back({at, &member, path});
-  } else {
-    aggregate.partial = aggregate.partial || member.partial;
-    for (const Type::Leaf &leaf : member.leaves) {
-      aggregate.leaves.push_back({at + leaf.offset, leaf.type, path + leaf.path});
-    }
-  }
-}
 
 /// Library code is followed only where it computes with plain values.
 bool isPlainLibraryCode(const clang::FunctionDecl &definition, const Function &function) {
@@ -75,6 +25,22 @@ bool isPlainLibraryCode(const clang::FunctionDecl &definition, const Function &f
   }
   return definition.isConstexpr() ||
          (function.name.starts_with("make_") && !definition.isInStdNamespace());
+}
+
+/// Whether it belongs to a library that launches none of the user's kernels.
+bool isBasicLibrary(const clang::FunctionDecl &function) {
+  static constexpr std::array<std::string_view, 8> kNamespaces{
+      "", "std", "__gnu_cxx", "cuda", "thrust", "cub", "cooperative_groups", "pybind11"};
+  std::string_view outermost;
+  for (const clang::DeclContext *scope = function.getDeclContext(); scope != nullptr;
+       scope = scope->getParent()) {
+    if (const auto *space = dyn_cast<clang::NamespaceDecl>(scope)) {
+      outermost = nameOf(*space);
+    }
+  }
+  // A template in no namespace may be a launcher, but is no part of C or of the runtime.
+  return llvm::is_contained(kNamespaces, outermost) &&
+         (!outermost.empty() || !function.isTemplateInstantiation() || function.hasAttr<clang::CUDADeviceAttr>());
 }
 
 bool couldWrapLaunch(const clang::FunctionDecl &declaration) {
@@ -115,19 +81,11 @@ Spelling spellingOf(const clang::ASTContext &context, const clang::Stmt &stateme
   return spelling;
 }
 
-void orderAfterCallees(Function &function, llvm::DenseSet<Function *> &seen,
-                       std::vector<Function *> &order) {
-  if (function.library || !(function.followable || function.exported) ||
-      !seen.insert(&function).second) {
-    return;
-  }
-  for (Function *callee : function.references) {
-    orderAfterCallees(*callee, seen, order);
-  }
-  order.push_back(&function);
-}
-
 } // namespace
+
+std::string_view nameOf(const clang::NamedDecl &declaration) {
+  return declaration.getIdentifier() != nullptr ? std::string_view(declaration.getName()) : "";
+}
 
 llvm::ArrayRef<const clang::Expr *> configurationOf(const clang::CUDAKernelCallExpr &launch) {
   // After an error, the configuration may be no call at all.
@@ -146,70 +104,10 @@ llvm::ArrayRef<const clang::Expr *> configurationOf(const clang::CUDAKernelCallE
 
 AstCode::AstCode(clang::ASTContext &context)
     : context_(context), mangler_(context.createMangleContext()) {
-  findFunctions(*static_cast<const clang::DeclContext *>(context.getTranslationUnitDecl()));
   survey();
 }
 
 AstCode::~AstCode() = default;
-
-const Type *AstCode::typeOf(clang::QualType written) {
-  if (written.isNull()) {
-    return &kVoidType;
-  }
-  const clang::QualType type = written.getCanonicalType();
-  if (type->isAnyPointerType() || type->isReferenceType() || type->isNullPtrType()) {
-    return &kPointerType;
-  }
-  if (type->isBooleanType()) {
-    return &kBoolType;
-  }
-  if (const Type *known = typeIndex_.lookup(type.getTypePtr())) {
-    return known;
-  }
-  const clang::Type *element = type->getBaseElementTypeUnsafe();
-  const clang::TagDecl *tag = element->getAsTagDecl();
-  if (type->isDependentType() || type->containsErrors() || type->isIncompleteType() ||
-      type->isFunctionType() || type->isPlaceholderType() || type->isUndeducedType() ||
-      !type->isConstantSizeType() || (tag != nullptr && tag->isInvalidDecl())) {
-    return &kVoidType;
-  }
-  const auto bytes = static_cast<uint32_t>(
-      std::min<int64_t>(context_.getTypeSizeInChars(type).getQuantity(), INT32_MAX));
-  Type &result = types_.emplace_back(Type{Type::Kind::Aggregate, bytes});
-  typeIndex_[type.getTypePtr()] = &result;
-  if (type->isRecordType() || type->isArrayType()) {
-    addLeaves(result, type);
-  } else {
-    result = scalarType(context_, type, bytes);
-  }
-  return &result;
-}
-
-void AstCode::addLeaves(Type &aggregate, clang::QualType type) {
-  if (const clang::ConstantArrayType *array = context_.getAsConstantArrayType(type)) {
-    const Type &element = *typeOf(array->getElementType());
-    aggregate.partial = array->getZExtSize() > kMaxArrayLeaves;
-    for (uint64_t index = 0; !aggregate.partial && index < array->getZExtSize(); ++index) {
-      addMember(aggregate, element, index * element.bytes, "[" + std::to_string(index) + "]");
-    }
-    return;
-  }
-  const clang::CXXRecordDecl *record = type->getAsCXXRecordDecl();
-  if (record == nullptr || record->isUnion() || record->getNumVBases() != 0) {
-    aggregate.partial = true;
-    return;
-  }
-  const clang::ASTRecordLayout &layout = context_.getASTRecordLayout(record);
-  for (const clang::CXXBaseSpecifier &base : record->bases()) {
-    const clang::CXXRecordDecl *parent = base.getType()->getAsCXXRecordDecl();
-    addMember(aggregate, *typeOf(base.getType()), layout.getBaseClassOffset(parent).getQuantity(),
-              "");
-  }
-  for (const clang::FieldDecl *field : record->fields()) {
-    addMember(aggregate, field->isBitField() ? kVoidType : *typeOf(field->getType()),
-              layout.getFieldOffset(field->getFieldIndex()) / 8, "." + std::string(nameOf(*field)));
-  }
-}
 
 bool AstCode::testsArchitecture(const clang::FunctionDecl &definition) const {
   const clang::SourceManager &sources = context_.getSourceManager();
@@ -253,17 +151,27 @@ Function &AstCode::functionOf(const clang::FunctionDecl &declaration) {
   slot = &function;
   if (const auto *method = dyn_cast<clang::CXXMethodDecl>(best)) {
     function.owner = nameOf(*method->getParent());
+    function.isVirtual = method->isVirtual();
+  }
+  if (best->isOverloadedOperator()) {
+    function.name = clang::getOperatorSpelling(best->getOverloadedOperator());
   }
   function.constructor = isa<clang::CXXConstructorDecl>(best);
   function.kernel = best->hasAttr<clang::CUDAGlobalAttr>();
   function.library = best->getBuiltinID() != 0 ||
                      context_.getSourceManager().isInSystemHeader(best->getLocation());
-  const bool onHost = !function.kernel && (!best->hasAttr<clang::CUDADeviceAttr>() ||
-                                           best->hasAttr<clang::CUDAHostAttr>());
-  const bool usable = onHost && !best->isDependentContext();
-  function.followable =
-      usable && defined &&
-      (function.library ? isPlainLibraryCode(*best, function) : !testsArchitecture(*best));
+  if (function.library && function.owner.empty() && best->getReturnType()->isEnumeralType()) {
+    function.api = apiOf(function.name);
+  }
+  function.onDevice = function.kernel || (best->hasAttr<clang::CUDADeviceAttr>() &&
+                                          !best->hasAttr<clang::CUDAHostAttr>());
+  const bool onHost = !function.onDevice;
+  if (defined && !best->isDependentContext() && function.api == Api::None) {
+    function.internal = function.library && !isPlainLibraryCode(*best, function);
+    function.followable = function.library
+                              ? onHost && (!function.internal || !isBasicLibrary(*best))
+                              : (onHost ? !testsArchitecture(*best) : followsDeviceCode_);
+  }
   const bool linked = (onHost || function.kernel) && !best->isDependentContext() &&
                       !function.library && !best->isInvalidDecl() && best->isExternallyVisible();
   function.exported = linked && defined && !best->isInlined() && !best->isMain() &&
@@ -282,11 +190,16 @@ Global &AstCode::globalOf(const clang::VarDecl &declaration) {
   const bool hasInitialiser = declaration.getAnyInitializer(holder) != nullptr;
   slot = &globals_.emplace_back(Global{hasInitialiser ? holder : &declaration});
   const clang::QualType type = declaration.getType();
-  const bool othersWrite =
-      !type.isConstant(context_) &&
-      (declaration.getCanonicalDecl()->hasExternalStorage() ||
-       declaration.hasAttr<clang::CUDADeviceAttr>() || type.isVolatileQualified());
-  slot->onDevice = othersWrite && declaration.hasAttr<clang::CUDADeviceAttr>();
+  const bool variable = !type.isConstant(context_);
+  slot->staticLocal = declaration.isStaticLocal();
+  slot->library = context_.getSourceManager().isInSystemHeader(declaration.getLocation());
+  slot->kernelsWrite = variable && declaration.hasAttr<clang::CUDADeviceAttr>() &&
+                       !declaration.hasAttr<clang::CUDAConstantAttr>();
+  slot->onDevice = slot->kernelsWrite || (variable && declaration.hasAttr<clang::CUDAConstantAttr>());
+  slot->shifting = type.isVolatileQualified() || declaration.hasAttr<clang::CUDASharedAttr>();
+  slot->type = slot->onDevice ? typeOf(type) : nullptr;
+  const bool othersWrite = variable && (declaration.getCanonicalDecl()->hasExternalStorage() ||
+                                        slot->kernelsWrite || slot->shifting);
   if (!othersWrite && !declaration.isInvalidDecl()) {
     // A static local's dynamic initialiser runs where it stands.
     slot->initialised =
@@ -296,114 +209,14 @@ Global &AstCode::globalOf(const clang::VarDecl &declaration) {
   return *slot;
 }
 
-void AstCode::findFunctions(const clang::DeclContext &scope) {
-  // What a precompiled header holds is found through references only.
-  for (const clang::Decl *declaration : scope.noload_decls()) {
-    if (!context_.getSourceManager().isInSystemHeader(declaration->getLocation())) {
-      findFunctions(*declaration);
-    }
-  }
-}
-
-void AstCode::findFunctions(const clang::Decl &declaration) {
-  if (const auto *function = dyn_cast<clang::FunctionDecl>(&declaration)) {
-    if (function->doesThisDeclarationHaveABody() && !function->isImplicit()) {
-      functionOf(*function);
-    }
-  } else if (const auto *pattern = dyn_cast<clang::FunctionTemplateDecl>(&declaration)) {
-    for (const clang::FunctionDecl *instance : pattern->specializations()) {
-      findFunctions(static_cast<const clang::Decl &>(*instance));
-    }
-  } else if (const auto *record = dyn_cast<clang::ClassTemplateDecl>(&declaration)) {
-    for (const clang::CXXRecordDecl *instance : record->specializations()) {
-      findFunctions(static_cast<const clang::DeclContext &>(*instance));
-    }
-  } else if (isa<clang::NamespaceDecl, clang::LinkageSpecDecl, clang::CXXRecordDecl>(declaration)) {
-    findFunctions(*llvm::cast<clang::DeclContext>(&declaration));
-  }
-}
-
-void AstCode::scanVariable(Function &function, const clang::VarDecl &variable, bool onlyRead) {
-  if (!variable.hasGlobalStorage()) {
-    return;
-  }
-  Global &global = globalOf(variable);
-  if (!onlyRead && !variable.getType().isConstant(context_)) {
-    global.reassigned = !variable.isStaticLocal();
-    function.writes.push_back(&global);
-  }
-  // A table may hold kernels or wrappers.
-  if (!variable.getType()->getBaseElementTypeUnsafe()->isArithmeticType() &&
-      !context_.getSourceManager().isInSystemHeader(variable.getLocation()) &&
-      !llvm::is_contained(openInitialisers_, global.declaration)) {
-    openInitialisers_.push_back(global.declaration);
-    scan(function, variable.getAnyInitializer(), false);
-    openInitialisers_.pop_back();
-  }
-}
-
-void AstCode::scan(Function &function, const clang::Stmt *statement, bool onlyRead) {
-  if (statement == nullptr) {
-    return;
-  }
-  const clang::Decl *target = nullptr;
-  if (const auto *reference = dyn_cast<clang::DeclRefExpr>(statement)) {
-    target = reference->getDecl();
-  } else if (const auto *member = dyn_cast<clang::MemberExpr>(statement)) {
-    target = member->getMemberDecl();
-  } else if (const auto *construction = dyn_cast<clang::CXXConstructExpr>(statement)) {
-    target = construction->getConstructor();
-  } else if (const auto *lambda = dyn_cast<clang::LambdaExpr>(statement)) {
-    function.references.push_back(&functionOf(*lambda->getCallOperator()));
-    return;
-  }
-  if (const auto *callee = llvm::dyn_cast_or_null<clang::FunctionDecl>(target)) {
-    function.references.push_back(&functionOf(*callee));
-    function.references.back()->called = true;
-  } else if (const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(target)) {
-    scanVariable(function, *variable, onlyRead);
-  }
-  function.launches = function.launches || isa<clang::CUDAKernelCallExpr>(statement);
-  if (const auto *cast = dyn_cast<clang::ImplicitCastExpr>(statement)) {
-    onlyRead = onlyRead || cast->getCastKind() == clang::CK_LValueToRValue ||
-               cast->getType().isConstQualified();
-  } else if (!isa<clang::ParenExpr, clang::MemberExpr, clang::ArraySubscriptExpr>(statement)) {
-    onlyRead = false;
-  }
-  for (const clang::Stmt *child : statement->children()) {
-    scan(function, child, onlyRead);
-  }
-}
-
-void AstCode::survey() {
-  // Scanning adds functions, which would invalidate iterators.
-  for (size_t index = 0; index < functions_.size(); ++index) {
-    Function &function = functions_[index];
-    if (function.followable && !function.library) {
-      scan(function, function.declaration->getBody(), false);
-    }
-  }
-  llvm::DenseSet<Function *> seen;
-  for (Function &function : llvm::reverse(functions_)) {
-    orderAfterCallees(function, seen, ordered_);
-  }
-  for (Function *function : ordered_) {
-    for (const Function *callee : function->references) {
-      function->launches = function->launches || callee->launches || callee->kernel ||
-                           (callee->library && configuresLaunch(callee->name));
-      function->callsForeign = function->callsForeign || callee->callsForeign || callee->foreign;
-    }
-  }
-  std::ranges::reverse(ordered_);
-}
-
 const std::vector<Parameter> &AstCode::parametersOf(Function &function) {
-  if (!function.parameters.empty()) {
+  if (!function.parameters.empty() || function.declaration == nullptr) {
     return function.parameters;
   }
   const auto *method = dyn_cast<clang::CXXMethodDecl>(function.declaration);
   if (method != nullptr && method->isImplicitObjectMemberFunction()) {
     function.parameters.push_back({"this", &kPointerType});
+    function.self = function.library ? typeOf(method->getFunctionObjectParameterType()) : nullptr;
   }
   for (const clang::ParmVarDecl *parameter : function.declaration->parameters()) {
     const Type *type = parameter->isInvalidDecl()
@@ -412,11 +225,29 @@ const std::vector<Parameter> &AstCode::parametersOf(Function &function) {
     function.parameters.push_back(
         {std::string(nameOf(*parameter)), type,
          parameter->getType()->isReferenceType() || type->kind == Type::Kind::Aggregate});
-    if (function.name.starts_with("cuda")) {
+    if (function.api != Api::None) {
       function.parameters.back().pointee = typeOf(parameter->getType()->getPointeeType());
     }
   }
   return function.parameters;
+}
+
+Function *AstCode::overriderOf(const Function &method, const Function &constructor) {
+  const clang::CXXRecordDecl *made =
+      llvm::cast<clang::CXXMethodDecl>(constructor.declaration)->getParent();
+  const clang::CXXMethodDecl *target =
+      llvm::cast<clang::CXXMethodDecl>(method.declaration)->getCorrespondingMethodInClass(made);
+  return target != nullptr ? &functionOf(*target) : nullptr;
+}
+
+std::string AstCode::symbolOf(const Global &global) {
+  if (!mangler_->shouldMangleDeclName(global.declaration)) {
+    return std::string(nameOf(*global.declaration));
+  }
+  std::string symbol;
+  llvm::raw_string_ostream stream(symbol);
+  mangler_->mangleName(clang::GlobalDecl(global.declaration), stream);
+  return symbol;
 }
 
 std::string AstCode::symbolOf(const Function &function) {
@@ -459,6 +290,7 @@ LaunchSite AstCode::siteOf(const clang::Stmt *launch) const {
     site.expansion = {};
   }
   constexpr unsigned kLaunchKernelArguments = 6;
+  constexpr unsigned kDriverLaunchArguments = 10;
   if (chevrons != nullptr) {
     const llvm::ArrayRef<const clang::Expr *> operands = configurationOf(*chevrons);
     site.block = spellingOf(context_, *operands[1]);
@@ -467,6 +299,9 @@ LaunchSite AstCode::siteOf(const clang::Stmt *launch) const {
              call->getArg(1)->getType()->isRecordType()) {
     site.block = spellingOf(context_, *call->getArg(2));
     site.bytes = spellingOf(context_, *call->getArg(4));
+  } else if (call->getNumArgs() >= kDriverLaunchArguments &&
+ call->getArg(1)->getType()->isIntegerType()) {
+    site.bytes = spellingOf(context_, *call->getArg(7));
   }
   return site;
 }

@@ -102,10 +102,9 @@ const Node *Translator::otherExpression(const Expr &expr) {
                       expression(subscript.getBase()), expression(subscript.getIdx()));
   }
   case Stmt::ConditionalOperatorClass: {
-    const auto &choice = llvm::cast<clang::ConditionalOperator>(expr);
-    return make(Kind::If, typeOf(expr),
-                {condition(choice.getCond()), expression(choice.getTrueExpr()),
-                 expression(choice.getFalseExpr())});
+    const auto &either = llvm::cast<clang::ConditionalOperator>(expr);
+    return choice(typeOf(expr), either.getCond(), expression(either.getTrueExpr()),
+                  expression(either.getFalseExpr()));
   }
   case Stmt::MaterializeTemporaryExprClass: {
     const Node *address = temporary();
@@ -119,7 +118,7 @@ const Node *Translator::otherExpression(const Expr &expr) {
   case Stmt::CXXNewExprClass:
     return allocate(llvm::cast<clang::CXXNewExpr>(expr));
   case Stmt::CXXThrowExprClass:
-    return make(Kind::Stop, &kVoidType);
+    return make(Kind::Throw, &kVoidType);
   case Stmt::StmtExprClass:
     return statement(llvm::cast<clang::StmtExpr>(expr).getSubStmt());
   case Stmt::CXXNullPtrLiteralExprClass:
@@ -129,7 +128,12 @@ const Node *Translator::otherExpression(const Expr &expr) {
     return constant(0, typeOf(expr));
   default:
     const Node *folded = expr.isPRValue() ? fold(expr) : nullptr;
-    return folded != nullptr ? folded : unknown(expr);
+    if (folded != nullptr) {
+      return folded;
+    }
+    const bool changesVariables =
+        !llvm::isa<clang::PseudoObjectExpr, clang::CXXDeleteExpr>(expr) && expr.HasSideEffects(context_);
+    return changesVariables ? recover(expr) : unknown(expr);
   }
 }
 
@@ -272,6 +276,8 @@ const Node *Translator::read(const Expr &place) {
     node->name = nameOf(*reference->getDecl());
   } else if (const auto *selection = dyn_cast<clang::MemberExpr>(inner)) {
     node->name = nameOf(*selection->getMemberDecl());
+    const auto *owner = dyn_cast<clang::RecordDecl>(selection->getMemberDecl()->getDeclContext());
+    node->value = owner != nullptr && nameOf(*owner) == "cudaDeviceProp" ? 1 : 0;
   }
   return node;
 }
@@ -284,9 +290,10 @@ const Node *Translator::cast(const clang::CastExpr &expr) {
     return constant(0, &kPointerType);
   case clang::CK_DerivedToBase:
   case clang::CK_UncheckedDerivedToBase:
-    return baseCast(expr);
   case clang::CK_BaseToDerived:
+    return baseCast(expr);
   case clang::CK_Dynamic:
+    return sequence({make(Kind::Forget, &kVoidType, {expression(expr.getSubExpr())}), unknown(expr)});
   case clang::CK_LValueToRValueBitCast:
   case clang::CK_PointerToIntegral:
     return sequence({expression(expr.getSubExpr()), unknown(expr)});
@@ -296,16 +303,19 @@ const Node *Translator::cast(const clang::CastExpr &expr) {
 }
 
 const Node *Translator::baseCast(const clang::CastExpr &expr) {
-  const clang::QualType from = expr.getSubExpr()->getType();
+  const bool down = expr.getCastKind() == clang::CK_BaseToDerived;
+  const clang::QualType whole = down ? expr.getType() : expr.getSubExpr()->getType();
   const clang::CXXRecordDecl *derived =
-      from->isPointerType() ? from->getPointeeCXXRecordDecl() : from->getAsCXXRecordDecl();
+      whole->isPointerType() ? whole->getPointeeCXXRecordDecl() : whole->getAsCXXRecordDecl();
   const Node *address = expression(expr.getSubExpr());
+  const Node *distance = constant(0);
   for (const clang::CXXBaseSpecifier *step : expr.path()) {
     const clang::CXXRecordDecl *base = step->getType()->getAsCXXRecordDecl();
-    address = baseOf(address, derived, step->isVirtual() ? nullptr : base);
+    const Node *&moved = down ? distance : address;
+    moved = baseOf(moved, derived, step->isVirtual() ? nullptr : base);
     derived = base;
   }
-  return address;
+  return down ? binary(Op::Sub, &kPointerType, address, distance) : address;
 }
 
 const Node *Translator::unary(const clang::UnaryOperator &expr) {
@@ -319,7 +329,10 @@ const Node *Translator::unary(const clang::UnaryOperator &expr) {
   case clang::UO_Minus:
     return arithmetic(clang::BO_Sub, expr.getType(), constant(0, type), expression(&inner));
   case clang::UO_Not:
-    return binary(Op::Sub, type, constant(-1), expression(&inner));
+    // Unknown values do not wrap, so only the type's own bits may be flipped.
+    return type->kind == Type::Kind::Unsigned
+               ? binary(Op::Xor, type, expression(&inner), convert(constant(-1), type))
+               : binary(Op::Sub, type, constant(-1), expression(&inner));
   case clang::UO_LNot:
     return binary(Op::Eq, type, condition(&inner), constant(0));
   default:
@@ -388,9 +401,9 @@ const Node *Translator::binaryOperator(const clang::BinaryOperator &expr) {
   case clang::BO_Comma:
     return sequence({expression(left), expression(right)});
   case clang::BO_LAnd:
-    return make(Kind::If, &kBoolType, {condition(left), condition(right), constant(0)});
+    return choice(&kBoolType, left, condition(right), constant(0));
   case clang::BO_LOr:
-    return make(Kind::If, &kBoolType, {condition(left), constant(1), condition(right)});
+    return choice(&kBoolType, left, constant(1), condition(right));
   default:
     if (expr.getOpcode() == clang::BO_Add && right->getType()->isPointerType()) {
       std::swap(left, right);

@@ -8,27 +8,6 @@ namespace {
 using llvm::dyn_cast;
 
 constexpr size_t kMaxListItems = 128;
-constexpr size_t kFirstArgument = 2;
-
-const clang::CXXMethodDecl *callOperatorOf(clang::QualType type) {
-  const clang::CXXRecordDecl *record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
-  return record != nullptr && record->isLambda() ? record->getLambdaCallOperator() : nullptr;
-}
-
-bool isWritable(const clang::Expr &argument) {
-  const clang::QualType type = argument.getType();
-  if (argument.isGLValue()) {
-    return !type.isConstQualified() && callOperatorOf(type) == nullptr;
-  }
-  return type->isPointerType() && !type->getPointeeType().isConstQualified();
-}
-
-/// A container's accessors have non-const overloads that leave the container as it is.
-bool onlyExposesElements(const clang::CXXMethodDecl &method, std::string_view name) {
-  const clang::OverloadedOperatorKind op = method.getOverloadedOperator();
-  return op == clang::OO_Subscript || name == "data" || name == "begin" || name == "end" ||
-         name == "at" || name == "front" || name == "back";
-}
 
 } // namespace
 
@@ -70,10 +49,15 @@ const Node *Translator::initialiseAggregate(const Node *address, const Expr &exp
   if (const auto *fallback = dyn_cast<clang::CXXDefaultInitExpr>(&expr)) {
     return memberDefault(address, *fallback);
   }
-  if (const auto *choice = dyn_cast<clang::ConditionalOperator>(&expr)) {
-    return make(Kind::If, &kVoidType,
-                {condition(choice->getCond()), initialise(address, choice->getTrueExpr()),
-                 initialise(address, choice->getFalseExpr())});
+  if (const auto *either = dyn_cast<clang::ConditionalOperator>(&expr)) {
+    return choice(&kVoidType, either->getCond(), initialise(address, either->getTrueExpr()),
+                  initialise(address, either->getFalseExpr()));
+  }
+  if (const auto *comma = dyn_cast<clang::BinaryOperator>(&expr); comma != nullptr && comma->isCommaOp()) {
+    return sequence({expression(comma->getLHS()), initialise(address, comma->getRHS())});
+  }
+  if (const auto *folded = dyn_cast<clang::ConstantExpr>(&expr)) {
+    return initialise(address, folded->getSubExpr());
   }
   if (const auto *view = dyn_cast<clang::CXXStdInitializerListExpr>(&expr)) {
     const auto *array = context_.getAsConstantArrayType(view->getSubExpr()->getType());
@@ -81,17 +65,24 @@ const Node *Translator::initialiseAggregate(const Node *address, const Expr &exp
     return sequence({store(address, expression(view->getSubExpr())),
                      store(offset(address, kPointerType.bytes), constant(count, &kSizeType))});
   }
-  return make(llvm::isa<clang::ImplicitValueInitExpr>(expr) ? Kind::Zero : Kind::Forget, type,
-              {address});
+  if (llvm::isa<clang::ImplicitValueInitExpr>(expr)) {
+    return make(Kind::Zero, type, {address});
+  }
+  const auto *block = dyn_cast<clang::StmtExpr>(&expr);
+  return sequence({block != nullptr ? statement(block->getSubStmt()) : nullptr,
+                   make(Kind::Forget, type, {address})});
 }
 
 const Node *Translator::initialiseList(const Node *address, const Expr &list,
                                        llvm::ArrayRef<Expr *> items) {
   const Type *type = typeOf(list);
   const clang::CXXRecordDecl *record = list.getType()->getAsCXXRecordDecl();
-  if (items.size() > kMaxListItems || llvm::is_contained(items, nullptr) ||
-      (record != nullptr && record->isUnion())) {
+  if (items.size() > kMaxListItems || llvm::is_contained(items, nullptr) || type->name == "CUtensorMap_st") {
     return make(Kind::Forget, type, {address});
+  }
+  if (record != nullptr && record->isUnion()) {
+    return sequence({make(Kind::Forget, type, {address}),
+                     items.size() == 1 ? initialise(address, items.front()) : nullptr});
   }
   Nodes steps;
   if (record == nullptr) {
@@ -137,16 +128,23 @@ const Node *Translator::construct(const Node *address, const clang::CXXConstruct
     copy->origin = expr.getArg(0);
     return copy;
   }
+  if (type->name == "function" && !type->leaves.empty()) {
+    return expr.getNumArgs() == 1 ? bind(address, expr.getType(), *expr.getArg(0))
+                                  : make(Kind::Zero, type, {address});
+  }
   const Node *cleared =
       make(expr.requiresZeroInitialization() ? Kind::Zero : Kind::Forget, type, {address});
   if (constructor.isTrivial() || expr.getType()->isArrayType()) {
     return cleared;
   }
-  Node *node = make(Kind::Call, &kVoidType, {functionNode(constructor), nullptr, address}, 1);
+  Node *node = startCall(&kVoidType, functionNode(constructor), nullptr, address);
+  node->written.front() = type;
   node->origin = &expr;
   const bool whole = expr.getConstructionKind() == clang::CXXConstructionKind::Complete;
-  return sequence(
-      {whole ? cleared : nullptr, finishCall(node, {expr.getArgs(), expr.getNumArgs()})});
+  const Node *table = whole && constructor.getParent()->isPolymorphic()
+                          ? make(Kind::Store, &kSizeType, {address, functionNode(constructor)})
+                          : nullptr;
+  return sequence({whole ? cleared : nullptr, finishCall(node, {expr.getArgs(), expr.getNumArgs()}), table});
 }
 
 const Node *Translator::closure(const Node *address, const clang::LambdaExpr &expr) {
@@ -164,111 +162,14 @@ const Node *Translator::allocate(const clang::CXXNewExpr &expr) {
   const Node *saved = temporary();
   const Node *address = load(saved, &kPointerType);
   const bool filled = !expr.isArray() && expr.hasInitializer();
-  return sequence({store(saved, make(Kind::Allocate, &kPointerType)),
+  const bool inPlace = expr.getOperatorNew() != nullptr && expr.getOperatorNew()->isReservedGlobalPlacementOperator();
+  return sequence({store(saved, inPlace ? expression(expr.getPlacementArg(0)) : make(Kind::Allocate, &kPointerType)),
                    filled ? initialise(address, expr.getInitializer()) : nullptr, address});
 }
 
 const Node *Translator::functionNode(const clang::FunctionDecl &function) {
   Node *node = make(Kind::Function, &kPointerType);
   node->function = &code_.functionOf(function);
-  return node;
-}
-
-const Node *Translator::call(const clang::CallExpr &expr, const Node *result) {
-  const clang::FunctionDecl *callee = expr.getDirectCallee();
-  if (callee != nullptr && callee->isNoReturn()) {
-    return make(Kind::Stop, &kVoidType);
-  }
-  llvm::SmallVector<const Expr *> arguments(expr.arguments());
-  const auto *method = llvm::dyn_cast_or_null<clang::CXXMethodDecl>(callee);
-  if (const auto *onObject = dyn_cast<clang::CXXMemberCallExpr>(&expr)) {
-    const Expr *object = onObject->getImplicitObjectArgument();
-    if (object == nullptr) {
-      return unknown(expr);
-    }
-    arguments.insert(arguments.begin(), object);
-  }
-  if (method != nullptr && method->isTrivial() &&
-      method->getOverloadedOperator() == clang::OO_Equal) {
-    Node *copy = make(Kind::Copy, code_.typeOf(expr.getType()),
-                      {expression(arguments[0]), expression(arguments[1])});
-    copy->origin = arguments[1];
-    return convert(copy, &kPointerType);
-  }
-  const bool dispatched = method != nullptr && method->isVirtual();
-  const Node *target = dispatched          ? make(Kind::Opaque, &kPointerType)
-                       : callee != nullptr ? functionNode(*callee)
-                                           : expression(expr.getCallee());
-  Node *node = make(Kind::Call, typeOf(expr), {target, result});
-  node->origin = &expr;
-  const Node *finished = finishCall(node, arguments);
-  if (method != nullptr && !dispatched && target->function->library &&
-      onlyExposesElements(*method, target->function->name)) {
-    node->value = 0;
-  }
-  return finished;
-}
-
-const Node *Translator::finishCall(Node *node, llvm::ArrayRef<const Expr *> arguments) {
-  const Function *callee = node->children.front()->function;
-  const bool opaque = callee == nullptr || !callee->followable;
-  for (const Expr *argument : arguments) {
-    const size_t index = node->children.size() - kFirstArgument;
-    if (index < 63 && isWritable(*argument)) {
-      node->value |= int64_t{1} << index;
-    }
-    const Node *value = expression(argument);
-    node->children.push_back(opaque ? callback(value, argument->getType()) : value);
-  }
-  return node;
-}
-
-/// A lambda that is handed to code that is not followed may be called any number of times.
-const Node *Translator::callback(const Node *closure, clang::QualType type) {
-  const clang::CXXMethodDecl *method = callOperatorOf(type);
-  if (method == nullptr) {
-    return closure;
-  }
-  const Node *saved = temporary();
-  const Node *address = load(saved, &kPointerType);
-  const int64_t end = nextLabel_++;
-  const Node *test =
-      make(Kind::If, &kVoidType, {make(Kind::Opaque, &kBoolType), nullptr, jump(end)});
-  const Node *body = make(Kind::Call, &kVoidType, {functionNode(*method), nullptr, address}, 1);
-  return sequence({store(saved, convert(closure, &kPointerType)),
-                   make(Kind::Loop, &kVoidType, {test, body}, end), label(end), address});
-}
-
-/// After an error in the configuration, an integer is not converted to `dim3`.
-const Node *Translator::shape(const Expr *expr) {
-  if (expr->isTypeDependent() || !expr->getType()->isIntegerType()) {
-    Node *node = expr->getType()->isRecordType()
-                     ? make(Kind::Sequence, &kPointerType, {expression(expr)})
-                     : make(Kind::Opaque, &kPointerType);
-    node->origin = expr;
-    return node;
-  }
-  const Node *address = temporary();
-  const Node *one = constant(1, &kUnsignedType);
-  const int64_t stride = kUnsignedType.bytes;
-  return sequence({store(address, convert(operand(expr), &kUnsignedType)),
-                   store(offset(address, stride), one), store(offset(address, 2 * stride), one),
-                   address});
-}
-
-const Node *Translator::launch(const clang::CUDAKernelCallExpr &expr) {
-  const llvm::ArrayRef<const Expr *> config = configurationOf(expr);
-  if (config.size() < 2) {
-    return recover(expr);
-  }
-  const Node *bytes = config.size() > 2 ? operand(config[2]) : constant(0);
-  Nodes parts{operand(expr.getCallee()), shape(config[0]), shape(config[1]),
-              convert(bytes, &kSizeType)};
-  for (const Expr *argument : expr.arguments()) {
-    parts.push_back(argument->isTypeDependent() ? nullptr : operand(argument));
-  }
-  Node *node = make(Kind::Launch, &kVoidType, std::move(parts));
-  node->origin = &expr;
   return node;
 }
 

@@ -9,7 +9,8 @@ using llvm::dyn_cast;
 
 const Body &AstCode::bodyOf(Function &function) {
   if (function.body.root == nullptr) {
-    function.body = Translator(*this).translate(function);
+    function.body = function.variable != nullptr ? initialiserOf(*function.variable)
+ : Translator(*this).translate(function);
   }
   return function.body;
 }
@@ -22,6 +23,7 @@ const Body &AstCode::initialiserOf(Global &global) {
 }
 
 Body Translator::translate(Function &function) {
+  function_ = &function;
   const clang::FunctionDecl &definition = *function.declaration;
   const std::vector<Parameter> &parameters = code_.parametersOf(function);
   if (parameters.size() > definition.getNumParams()) {
@@ -80,7 +82,6 @@ const Node *Translator::statement(const Stmt *stmt) {
   }
   Nodes steps;
   switch (stmt->getStmtClass()) {
-
   case Stmt::DeclStmtClass:
     for (const clang::Decl *declared : llvm::cast<clang::DeclStmt>(stmt)->decls()) {
       if (const auto *variable = dyn_cast<clang::VarDecl>(declared)) {
@@ -112,7 +113,7 @@ const Node *Translator::statement(const Stmt *stmt) {
   case Stmt::ReturnStmtClass:
     return returnStatement(*llvm::cast<clang::ReturnStmt>(stmt));
   case Stmt::CXXTryStmtClass:
-    return statement(llvm::cast<clang::CXXTryStmt>(stmt)->getTryBlock());
+    return tryStatement(*llvm::cast<clang::CXXTryStmt>(stmt));
   case Stmt::GCCAsmStmtClass:
     for (const clang::Expr *output : llvm::cast<clang::GCCAsmStmt>(stmt)->outputs()) {
       steps.push_back(make(Kind::Forget, code_.typeOf(output->getType()), {expression(output)}));
@@ -158,10 +159,10 @@ const Node *Translator::declare(const clang::VarDecl &variable) {
 const Node *Translator::ifStatement(const clang::IfStmt &stmt) {
   const Node *setUp =
       sequence({statement(stmt.getInit()), statement(stmt.getConditionVariableDeclStmt())});
-  return sequence({setUp, make(Kind::If, &kVoidType,
-                               {condition(stmt.getCond()), statement(stmt.getThen()),
-                                statement(stmt.getElse())},
-                               stmt.isConstexpr() ? 0 : 1)});
+  const Node *then = statement(stmt.getThen());
+  const Node *otherwise = statement(stmt.getElse());
+  return sequence({setUp, stmt.isConsteval() ? (stmt.isNegatedConsteval() ? then : otherwise)
+                    : choice(&kVoidType, stmt.getCond(), then, otherwise, stmt.isConstexpr() ? 0 : 1)});
 }
 
 const Node *Translator::loopStatement(const Stmt &stmt) {
@@ -190,7 +191,7 @@ const Node *Translator::loop(const LoopParts &parts) {
   const Node *test = statement(parts.beforeTest);
   if (parts.test != nullptr) {
     test = sequence(
-        {test, make(Kind::If, &kVoidType, {condition(parts.test), nullptr, jump(break_)})});
+        {test, choice(&kVoidType, parts.test, nullptr, jump(break_))});
   }
   const Node *body = sequence({statement(parts.afterTest), statement(parts.body), label(continue_),
                                statement(parts.step), parts.testLast ? test : nullptr});
@@ -214,8 +215,9 @@ const Node *Translator::switchStatement(const clang::SwitchStmt &stmt) {
     }
   }
   std::reverse(parts.begin() + 2, parts.end());
-  return sequence({setUp, make(Kind::Switch, &kVoidType, std::move(parts)),
-                   statement(stmt.getBody()), label(break_)});
+  Node *dispatch = make(Kind::Switch, &kVoidType, std::move(parts));
+  dispatch->origin = stmt.getCond();
+  return sequence({setUp, dispatch, statement(stmt.getBody()), label(break_)});
 }
 
 const Node *Translator::returnStatement(const clang::ReturnStmt &stmt) {
@@ -226,6 +228,14 @@ const Node *Translator::returnStatement(const clang::ReturnStmt &stmt) {
   const Node *result = slot(resultSlot_);
   const bool inPlace = typeOf(*value)->kind == Type::Kind::Aggregate;
   return sequence({initialise(inPlace ? load(result, &kPointerType) : result, value), jump(0)});
+}
+
+const Node *Translator::tryStatement(const clang::CXXTryStmt &stmt) {
+  Nodes parts{statement(stmt.getTryBlock())};
+  for (unsigned index = 0; index < stmt.getNumHandlers(); ++index) {
+    parts.push_back(statement(stmt.getHandler(index)->getHandlerBlock()));
+  }
+  return make(Kind::Try, &kVoidType, std::move(parts));
 }
 
 const Node *Translator::labelStatement(const clang::LabelStmt &stmt) {

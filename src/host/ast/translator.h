@@ -38,6 +38,12 @@ private:
   const Node *constant(int64_t value, const Type *type = &kOffsetType) {
     return make(Kind::Constant, type, {}, value);
   }
+  const Node *choice(const Type *type, const clang::Expr *test, const Node *then,
+                     const Node *otherwise, int64_t value = 0) {
+    Node *node = make(Kind::If, type, {condition(test), then, otherwise}, value);
+    node->origin = test;
+    return node;
+  }
   const Node *sequence(Nodes steps) {
     const Type *type = steps.empty() || steps.back() == nullptr ? &kVoidType : steps.back()->type;
     return make(Kind::Sequence, type, std::move(steps));
@@ -71,9 +77,6 @@ private:
   const Type *typeOf(const clang::Expr &expr) {
     return expr.isGLValue() ? &kPointerType : code_.typeOf(expr.getType());
   }
-  static std::string_view nameOf(const clang::NamedDecl &named) {
-    return named.getIdentifier() != nullptr ? std::string_view(named.getName()) : "";
-  }
 
   // statements.cpp
   const Node *statement(const clang::Stmt *stmt);
@@ -84,6 +87,7 @@ private:
   const Node *loop(const LoopParts &parts);
   const Node *switchStatement(const clang::SwitchStmt &stmt);
   const Node *returnStatement(const clang::ReturnStmt &stmt);
+  const Node *tryStatement(const clang::CXXTryStmt &stmt);
   const Node *labelStatement(const clang::LabelStmt &stmt);
   const Node *gotoStatement(const clang::GotoStmt &stmt);
   int64_t labelOf(const void *target);
@@ -129,15 +133,28 @@ private:
   const Node *construct(const Node *address, const clang::CXXConstructExpr &expr);
   const Node *closure(const Node *address, const clang::LambdaExpr &expr);
   const Node *allocate(const clang::CXXNewExpr &expr);
+
+  // calls.cpp
   const Node *call(const clang::CallExpr &expr, const Node *result);
+  const Node *callee(const clang::CallExpr &expr);
+  /// For the library's functions that need their arguments' syntax. Null for all others.
+  const Node *specialCall(const clang::CallExpr &expr, const clang::FunctionDecl &target,
+                          llvm::ArrayRef<const clang::Expr *> arguments, const Node *result);
+  Node *startCall(const Type *type, const Node *target, const Node *result, const Node *object);
   const Node *finishCall(Node *node, llvm::ArrayRef<const clang::Expr *> arguments);
-  const Node *callback(const Node *closure, clang::QualType type);
+  const Type *writtenThrough(const clang::Expr &argument, const Function *target);
+  /// Stores what a `std::function` is given.
+  const Node *bind(const Node *address, clang::QualType holder, const clang::Expr &callable);
+  const Node *callBound(const Node *holder, const Type *type, const Node *result,
+                        llvm::ArrayRef<const clang::Expr *> arguments, const clang::Expr *origin);
+  const Node *callback(const Node *callable, clang::QualType type);
   const Node *launch(const clang::CUDAKernelCallExpr &expr);
   const Node *shape(const clang::Expr *expr);
   const Node *functionNode(const clang::FunctionDecl &function);
 
   AstCode &code_;
   clang::ASTContext &context_;
+  const Function *function_ = nullptr;
   llvm::DenseMap<const void *, const Node *> addresses_; ///< Of local variables.
   llvm::DenseMap<const void *, int64_t> labels_;
   llvm::DenseMap<const clang::ValueDecl *, clang::FieldDecl *> captures_;

@@ -1,4 +1,3 @@
-#include "host/interpreter/device_facts.h"
 #include "host/interpreter/interpreter.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -15,50 +14,6 @@ constexpr size_t kFirstArgument = 2;
 
 } // namespace
 
-void Interpreter::run(Function &root, Mode mode, uint64_t steps, const ExternalCall *call) {
-  ++runs_;
-  mode_ = mode;
-  fromMain_ = root.name == "main" && root.owner.empty();
-  outerCaller_ = call != nullptr ? call->location : SourceLocation{};
-  limit_ = rootLimit_ = steps_ + steps;
-  path_ = {.live = true};
-  memory_.clearInitial();
-  Values arguments;
-  for (const Parameter &parameter : code_.parametersOf(root)) {
-    arguments.push_back(rootArgument(parameter, arguments.size(), call));
-  }
-  enter(root, nullptr, terms_.object(), arguments, kVoidType);
-}
-
-TermId Interpreter::rootArgument(const Parameter &parameter, uint32_t index,
-                                 const ExternalCall *call) {
-  const Type &type = *parameter.type;
-  const auto unknownObject = [&] {
-    const TermId object = terms_.object();
-    memory_.forget(path_.heap, object, kVoidType);
-    return object;
-  };
-  const TermId argument = parameter.byAddress ? unknownObject()
-                                              : unknownByName(numbers_, terms_, parameter.name,
-                                                              type, {.name = parameter.name});
-  if (call == nullptr) {
-    return argument;
-  }
-  for (const ExternalCall::Value &given : call->values) {
-    if (given.parameter != index) {
-      continue;
-    }
-    const TermId value = terms_.constant(given.value);
-    const auto leaf = std::ranges::find(type.leaves, given.offset, &Type::Leaf::offset);
-    if (!parameter.byAddress) {
-      return type.kind == Type::Kind::Pointer && given.value != 0 ? unknownObject() : value;
-    }
-    store(terms_.add(argument, given.offset), leaf != type.leaves.end() ? *leaf->type : type,
-          value);
-  }
-  return argument;
-}
-
 TermId Interpreter::evaluateCall(const Node &node) {
   Values operands;
   for (const Node *child : node.children) {
@@ -67,20 +22,42 @@ TermId Interpreter::evaluateCall(const Node &node) {
   if (!path_.live) {
     return kNothing;
   }
-  return dispatch(operands[0], {node, operands[1], std::span(operands).subspan(kFirstArgument)});
+  const Invocation invocation{node, operands[1], std::span(operands).subspan(kFirstArgument)};
+  if (node.children[0]->kind == Kind::Overrider) {
+    return callVirtual(*node.children[0]->function, invocation);
+  }
+  if (const auto api = static_cast<Api>(node.value); api != Api::None) {
+    callRuntime(api, nullptr, invocation);
+    return terms_.constant(0);
+  }
+  return forEachChoice(operands[0], [&](TermId callee) {
+    Function *function = terms_.functionOf(callee);
+    return function != nullptr ? call(*function, invocation) : callThroughUnknown(callee, invocation);
+  });
 }
 
-TermId Interpreter::dispatch(TermId callee, const Invocation &invocation) {
-  if (const Term &term = terms_[callee]; term.is(program::Op::Select) && ++steps_ <= limit_) {
-    return branch(
-        term.operands[0], [&] { return dispatch(term.operands[1], invocation); },
-        [&] { return dispatch(term.operands[2], invocation); });
-  }
-  Function *function = terms_.functionOf(callee);
-  return function != nullptr ? call(*function, invocation) : callUnknown(nullptr, invocation);
+TermId Interpreter::callVirtual(Function &method, const Invocation &invocation) {
+  return forEachChoice(load(invocation.arguments[0], kSizeType), [&](TermId table) {
+    const Function *constructor = terms_.functionOf(table);
+    Function *target = constructor != nullptr ? code_.overriderOf(method, *constructor) : nullptr;
+    if (target != nullptr) {
+      return call(*target, invocation);
+    }
+    skip(method);
+    for (Function *candidate : method.references) {
+      if (candidate->isVirtual && candidate->name == method.name) {
+        skip(*candidate);
+      }
+    }
+    return callUnknown(nullptr, invocation);
+  });
 }
 
 TermId Interpreter::call(Function &function, const Invocation &invocation) {
+  if (function.api != Api::None) {
+    callRuntime(function.api, &function, invocation);
+    return terms_.constant(0); // Success.
+  }
   if (function.library) {
     if (const std::optional<TermId> value = callLibrary(function, invocation)) {
       return *value;
@@ -90,7 +67,7 @@ TermId Interpreter::call(Function &function, const Invocation &invocation) {
     noteExternalCall(function, invocation);
   }
   const long recursion = std::ranges::count(frames_, &function, &Frame::function);
-  if (!function.followable || tooCostly_.contains(&function) || frames_.size() >= kMaxCallDepth ||
+  if (!function.isFollowedFrom(frames_.back().function) || tooCostly_.contains(&function) || frames_.size() >= kMaxCallDepth ||
       (function.launches && recursion >= kMaxRecursion)) {
     return callUnknown(&function, invocation);
   }
@@ -99,10 +76,10 @@ TermId Interpreter::call(Function &function, const Invocation &invocation) {
   }
   // Launches do not count against a helper that was handed the function.
   const uint64_t remaining = limit_ - std::min(limit_, steps_);
-  limit_ = rootLimit_;
+  limit_ = entryLimit_;
   const TermId value = enter(function, invocation.node.origin, invocation.result,
                              invocation.arguments, *invocation.node.type);
-  limit_ = std::min(rootLimit_, steps_ + remaining);
+  limit_ = std::min(entryLimit_, steps_ + remaining);
   return value;
 }
 
@@ -135,24 +112,27 @@ TermId Interpreter::callRemembered(Function &function, const Invocation &invocat
 }
 
 TermId Interpreter::callHelper(Function &function, const Invocation &invocation) {
-  if (limit_ < rootLimit_) {
+  if (limit_ < entryLimit_) {
     return enter(function, invocation.node.origin, invocation.result, invocation.arguments,
                  *invocation.node.type);
   }
   Path before = path_;
   const unsigned summaries = summaries_;
-  limit_ = std::min(rootLimit_, steps_ + kHelperSteps);
+  const TermId newest = terms_.next();
+  limit_ = std::min(entryLimit_, steps_ + kHelperSteps);
   const TermId value = enter(function, invocation.node.origin, invocation.result,
                              invocation.arguments, *invocation.node.type);
   const bool spent = steps_ > limit_;
-  limit_ = rootLimit_;
+  limit_ = entryLimit_;
   if (!spent) {
     // What is left of a loop's result, as in parsing an option, is better named as a whole.
-    const bool vague =
-        summaries_ != summaries && invocation.node.type->isInteger() && !terms_.constantOf(value);
-    return vague ? resultOfUnknown(&function, invocation) : value;
+    const Origin origin = originOfResults(&function, invocation);
+    const bool vague = summaries_ != summaries && invocation.node.type->isInteger() &&
+                       !terms_.constantOf(value) &&
+                       (origin == Origin::Input || (terms_.sourceOf(value) != nullptr && value >= newest));
+    return vague ? resultOfUnknown(&function, invocation, origin) : value;
   }
-  if (steps_ <= rootLimit_) {
+  if (steps_ <= entryLimit_) {
     tooCostly_.insert(&function);
   }
   path_ = std::move(before);
@@ -167,6 +147,9 @@ TermId Interpreter::enter(Function &function, const clang::Stmt *call, TermId re
   for (size_t index = 0; index < std::min(parameters.size(), arguments.size()); ++index) {
     const Parameter &parameter = parameters[index];
     store(slot(index), parameter.byAddress ? kPointerType : *parameter.type, arguments[index]);
+  }
+  for (size_t index = arguments.size(); index < parameters.size(); ++index) {
+    memory_.forget(path_.heap, slot(index), kVoidType);
   }
   if (result != kNothing) {
     store(slot(parameters.size()), kPointerType, result);
@@ -184,70 +167,8 @@ TermId Interpreter::enter(Function &function, const clang::Stmt *call, TermId re
   return value;
 }
 
-TermId Interpreter::callUnknown(Function *function, const Invocation &invocation) {
-  ++effects_;
-  for (const auto [index, argument] : llvm::enumerate(invocation.arguments)) {
-    if (index < 63 && (invocation.node.value >> index & 1) != 0) {
-      memory_.forgetReachable(path_.heap, argument);
-    }
-    if (Function *callback = terms_.functionOf(argument)) {
-      forgetGlobalsWritten(callback);
-    }
-  }
-  forgetGlobalsWritten(function != nullptr ? llvm::ArrayRef(function)
-                                           : llvm::ArrayRef(code_.functions()));
-  if (invocation.result != kNothing) {
-    memory_.forget(path_.heap, invocation.result, *invocation.node.type);
-    return invocation.result;
-  }
-  return resultOfUnknown(function, invocation);
-}
-
-/// A function that can write through none of its arguments is taken to be a query, such as
-/// `tensor.size(0)`: it gives the same unknown for the same arguments.
-TermId Interpreter::resultOfUnknown(Function *function, const Invocation &invocation) {
-  const Type &type = *invocation.node.type;
-  const Source source{invocation.node.origin};
-  if (function == nullptr || type.kind == Type::Kind::Void) {
-    return numbers_.fresh(type, source);
-  }
-  const bool singleton = type.kind == Type::Kind::Pointer && !function->library;
-  if (invocation.node.value != 0 || (invocation.arguments.empty() && !singleton)) {
-    return unknownByName(numbers_, terms_, function->name, type, source);
-  }
-  std::vector<int64_t> key{terms_.function(*function)};
-  for (const TermId argument : invocation.arguments) {
-    const Contents &contents = memory_.contentsOf(path_.heap, terms_.root(argument));
-    key.insert(key.end(), {argument == kNothing ? terms_.object() : argument, contents.generation});
-    for (const Cell &cell : contents.cells) {
-      key.push_back(cell.value);
-    }
-  }
-  TermId &known = pureResults_[key];
-  if (known == kNothing) {
-    known = unknownByName(numbers_, terms_, function->name, type, source);
-  }
-  return known;
-}
-
-void Interpreter::forgetGlobalsWritten(llvm::ArrayRef<Function *> functions) {
-  llvm::SmallVector<const Function *> pending(functions);
-  llvm::SmallDenseSet<const void *> seen;
-  while (!pending.empty()) {
-    const Function *next = pending.pop_back_val();
-    ++steps_;
-    for (Global *written : next->writes) {
-      if (seen.insert(written).second) {
-        memory_.forget(path_.heap, terms_.global(*written), kVoidType);
-      }
-    }
-    llvm::copy_if(next->references, std::back_inserter(pending),
-                  [&](const Function *callee) { return seen.insert(callee).second; });
-  }
-}
-
 void Interpreter::noteExternalCall(Function &function, const Invocation &invocation) {
-  if (mode_ > Mode::OtherSites || summarising_) {
+  if (entry_->mode != Mode::Faithful) {
     return;
   }
   ExternalCall call{code_.symbolOf(function), code_.locationOf(invocation.node.origin)};
@@ -263,7 +184,7 @@ void Interpreter::noteExternalCall(Function &function, const Invocation &invocat
     const Type &type = *parameters[index].type;
     const TermId argument = invocation.arguments[index];
     if (type.kind == Type::Kind::Pointer && !parameters[index].byAddress) {
-      note(0, kBoolType, isNonNull(argument, 0));
+      note(0, kBoolType, isNonNull(argument));
     } else {
       note(0, type, parameters[index].byAddress ? load(argument, type) : argument);
     }
@@ -271,10 +192,7 @@ void Interpreter::noteExternalCall(Function &function, const Invocation &invocat
       note(leaf.offset, *leaf.type, load(terms_.add(argument, leaf.offset), *leaf.type));
     }
   }
-  const auto sameCall = [&](const ExternalCall &other) { return other.location == call.location; };
-  if (mode_ == Mode::Faithful || llvm::none_of(sightings_.externalCalls, sameCall)) {
-    sightings_.add(std::move(call));
-  }
+  sightings_.externalCalls.push_back(std::move(call));
 }
 
 } // namespace smemlint::host

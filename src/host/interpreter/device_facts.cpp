@@ -1,84 +1,68 @@
 #include "host/interpreter/device_facts.h"
+
 #include "smemlint/program/targets.h"
-
-#include <llvm/ADT/SmallString.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringSwitch.h>
-
-#include <map>
 
 namespace smemlint::host {
 namespace {
 
 constexpr int64_t kKiB = 1024;
+constexpr int64_t kMostMultiprocessors = 256;
 
 } // namespace
 
-std::optional<int64_t> deviceProperty(std::string_view path, unsigned architecture) {
-  const std::optional<uint64_t> limit = program::mostSharedBytes(architecture);
-  if (limit && path == ".sharedMemPerBlockOptin") {
-    return *limit;
-  }
-  if (limit && architecture >= 70 && path == ".sharedMemPerMultiprocessor") {
-    return *limit + (architecture >= 80 ? kKiB : 0);
-  }
-  return llvm::StringSwitch<std::optional<int64_t>>(path)
-      .Case(".major", architecture / 10)
-      .Case(".minor", architecture % 10)
-      .Case(".warpSize", kWarpSize)
-      .Cases({".maxThreadsPerBlock", ".maxThreadsDim[0]", ".maxThreadsDim[1]"}, 1024)
-      .Case(".maxThreadsDim[2]", 64)
-      .Case(".maxGridSize[0]", INT32_MAX)
-      .Cases({".maxGridSize[1]", ".maxGridSize[2]"}, UINT16_MAX)
-      .Case(".sharedMemPerBlock", 48 * kKiB)
-      .Case(".regsPerBlock", 64 * kKiB)
-      .Default(std::nullopt);
-}
-
-std::string_view propertyOfAttribute(int64_t attribute) {
-  static const std::map<int64_t, std::string_view> kProperties{{1, ".maxThreadsPerBlock"},
-                                                               {2, ".maxThreadsDim[0]"},
-                                                               {3, ".maxThreadsDim[1]"},
-                                                               {4, ".maxThreadsDim[2]"},
-                                                               {5, ".maxGridSize[0]"},
-                                                               {6, ".maxGridSize[1]"},
-                                                               {7, ".maxGridSize[2]"},
-                                                               {8, ".sharedMemPerBlock"},
-                                                               {10, ".warpSize"},
-                                                               {12, ".regsPerBlock"},
-                                                               {75, ".major"},
-                                                               {76, ".minor"},
-                                                               {81, ".sharedMemPerMultiprocessor"},
-                                                               {97, ".sharedMemPerBlockOptin"}};
-  const auto found = kProperties.find(attribute);
-  return found == kProperties.end() ? "" : found->second;
-}
-
-TermId unknownByName(Numbers &numbers, Terms &terms, std::string_view name, const Type &type,
-                     Source source) {
-  if (!type.isInteger() || type.kind == Type::Kind::Bool) {
-    return numbers.fresh(type, source);
-  }
-  llvm::SmallString<32> letters;
-  for (const char letter : name.substr(name.rfind('.') + 1)) {
-    if (letter != '_') {
-      letters.push_back(llvm::toLower(letter));
+DeviceFacts::DeviceFacts(Terms &terms, unsigned architecture) : terms_(terms) {
+  const auto range = [&](int64_t attribute, std::string_view member, int64_t min, int64_t max,
+                         int64_t multipleOf) {
+    attributes_[attribute] = properties_[member] = chosen(min, max, multipleOf, member);
+  };
+  const auto fixed = [&](int64_t attribute, std::string_view member, int64_t value) {
+    range(attribute, member, value, value, 1);
+  };
+  fixed(1, "maxThreadsPerBlock", program::kMostThreads);
+  fixed(2, "maxThreadsDim[0]", program::kMostThreads);
+  fixed(3, "maxThreadsDim[1]", program::kMostThreads);
+  fixed(4, "maxThreadsDim[2]", 64);
+  fixed(5, "maxGridSize[0]", INT32_MAX);
+  fixed(6, "maxGridSize[1]", UINT16_MAX);
+  fixed(7, "maxGridSize[2]", UINT16_MAX);
+  fixed(8, "sharedMemPerBlock", program::kDefaultSharedBytes);
+  fixed(9, "totalConstMem", 64 * kKiB);
+  fixed(10, "warpSize", kWarpSize);
+  fixed(12, "regsPerBlock", 64 * kKiB);
+  range(16, "multiProcessorCount", 1, kMostMultiprocessors, 1);
+  range(39, "maxThreadsPerMultiProcessor", 1024, 2048, 512);
+  fixed(75, "major", architecture / 10);
+  fixed(76, "minor", architecture % 10);
+  fixed(82, "regsPerMultiprocessor", 64 * kKiB);
+  range(106, "maxBlocksPerMultiProcessor", 16, 32, 8);
+  const int64_t reserved = architecture >= 80 ? kKiB : 0;
+  fixed(111, "reservedSharedMemPerBlock", reserved);
+  if (const std::optional<uint64_t> limit = program::mostSharedBytes(architecture)) {
+    fixed(97, "sharedMemPerBlockOptin", static_cast<int64_t>(*limit));
+    if (architecture >= 70) {
+      fixed(81, "sharedMemPerMultiprocessor", static_cast<int64_t>(*limit) + reserved);
     }
   }
-  if (letters == "warpsize" || letters == "getwarpsize") {
-    return terms.constant(kWarpSize);
-  }
-  source.capability =
-      letters == "cc" || letters.ends_with("computecapability") || letters.ends_with("smversion");
-  return numbers.fresh(type, source);
 }
 
-int64_t capabilityInUnitOf(int64_t bound, unsigned architecture) {
-  constexpr int64_t kBeyondMajor = 20;
-  constexpr int64_t kBeyondMinor = 200;
-  return bound < kBeyondMajor   ? architecture / 10
-         : bound < kBeyondMinor ? architecture
-                                : architecture * 10;
+TermId DeviceFacts::chosen(int64_t min, int64_t max, int64_t multipleOf, std::string_view name) {
+  return min == max ? terms_.constant(min)
+                    : terms_.unknown({.name = name,
+                                      .min = min,
+                                      .max = max,
+                                      .multipleOf = multipleOf,
+                                      .origin = Origin::Device});
+}
+
+TermId DeviceFacts::blockSize(TermId limit) {
+  const int64_t most = program::kMostThreads;
+  const int64_t bound = terms_.constantOf(limit).value_or(-1);
+  if (bound >= 0 && bound % kWarpSize == 0) {
+    return chosen(kWarpSize, bound == 0 ? most : std::min(bound, most), kWarpSize);
+  }
+  // The runtime tries the limit itself too.
+  const TermId block = chosen(kWarpSize, most, kWarpSize);
+  return terms_.select(terms_.truth(limit), terms_.apply(program::Op::SMin, block, limit), block);
 }
 
 } // namespace smemlint::host

@@ -1,20 +1,28 @@
 #pragma once
 
-#include "host/interpreter/numbers.h"
+#include "host/interpreter/terms.h"
+
+#include <llvm/ADT/StringMap.h>
 
 namespace smemlint::host {
 
-/// The value of a member of `cudaDeviceProp`, where the architecture (90 for sm_90) fixes it.
-std::optional<int64_t> deviceProperty(std::string_view path, unsigned architecture);
+/// What the runtime may answer about a device of one architecture (90 for sm_90).
+class DeviceFacts {
+public:
+  DeviceFacts(Terms &terms, unsigned architecture);
 
-/// The member of `cudaDeviceProp` that a `cudaDeviceAttr` asks for; empty for others.
-std::string_view propertyOfAttribute(int64_t attribute);
+  /// A member of `cudaDeviceProp`, or kNothing where nothing is known of it.
+  [[nodiscard]] TermId property(std::string_view member) const { return properties_.lookup(member); }
+  /// The same for a `cudaDeviceAttr`.
+  [[nodiscard]] TermId attribute(int64_t attribute) const { return attributes_.lookup(attribute); }
+  /// A block that the runtime chooses for a kernel. A limit of 0 is none.
+  TermId blockSize(TermId limit);
+  TermId chosen(int64_t min, int64_t max, int64_t multipleOf = 1, std::string_view name = {});
 
-/// A new unknown. Programs keep their own copies of device properties, which only a name tells.
-TermId unknownByName(Numbers &numbers, Terms &terms, std::string_view name, const Type &type,
-                     Source source);
-
-/// The architecture in the unit of a number that it is compared with: 9, 90 or 900.
-int64_t capabilityInUnitOf(int64_t bound, unsigned architecture);
+private:
+  Terms &terms_;
+  llvm::StringMap<TermId> properties_;
+  llvm::DenseMap<int64_t, TermId> attributes_;
+};
 
 } // namespace smemlint::host

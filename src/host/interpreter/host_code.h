@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/interpreter/library.h"
 #include "smemlint/symbolic/launch.h"
 
 #include <string>
@@ -15,6 +16,7 @@ class VarDecl;
 namespace smemlint::host {
 
 using namespace symbolic;
+using Origin = Unknown::Origin;
 
 struct Function;
 struct Global;
@@ -33,6 +35,9 @@ struct Type {
   int64_t max = INT32_MAX;
   std::vector<Leaf> leaves; ///< The scalars of an Aggregate.
   bool partial = false;     ///< Long arrays and unions are missing from `leaves`.
+  std::string_view name;    ///< Of a library's class.
+  const Type *element = nullptr; ///< Of a `std::vector` or its iterator.
+  bool ownsMemory = false;       ///< A copy of its leaves is not a copy of it.
 
   [[nodiscard]] bool isInteger() const { return kind >= Kind::Bool && kind <= Kind::Unsigned; }
 };
@@ -47,7 +52,7 @@ struct Node {
     Global,
     Function,
     Allocate, ///< The address of a new object.
-    Load,     ///< (address)
+    Load,     ///< (address). `value` is 1 for a member of `cudaDeviceProp`.
     Store,    ///< (address, value) -> address
     Copy,     ///< (destination, source) -> destination
     Zero,     ///< (address) -> address
@@ -60,9 +65,14 @@ struct Node {
     Switch,   ///< (value, Jump to the default, Jumps to cases...)
     Label,    ///< The label `value`.
     Jump,     ///< To the label `value`, which lies ahead. As a case: (lowest, highest).
-    Stop,     ///< The path ends: `abort`, `throw`, a failed `assert`.
-    /// (callee, address of an aggregate result, arguments...). Bit n of `value` is set if the
-    /// callee may write through argument n.
+    Stop,     ///< The path ends: `abort`, a failed `assert`.
+    Throw,
+    Try, ///< (body, handlers...)
+    /// As a callee: what overrides `function` in the first argument. An object with virtual
+    /// functions starts with the constructor that made it, in place of its table.
+    Overrider,
+    /// (callee, address of an aggregate result, arguments...). `value` is the Api of a callee that
+    /// only its type gives away.
     Call,
     Launch, ///< (kernel, grid, block, bytes, arguments...), with the two shapes by address.
   };
@@ -75,6 +85,9 @@ struct Node {
   Global *global = nullptr;
   const clang::Stmt *origin = nullptr;
   std::string_view name; ///< Of the variable or member that is read or written.
+  /// For each argument of a call, what the callee may write through it: null for nothing, and the
+  /// void type for all of the object that it points into.
+  std::vector<const Type *> written;
 };
 
 /// The first slots hold the parameters. The next holds the result, or the address to build it at.
@@ -92,29 +105,46 @@ struct Parameter {
 
 struct Function {
   const clang::FunctionDecl *declaration = nullptr;
-  std::string_view name;
+  std::string_view name;  ///< For an operator, its symbol.
   std::string_view owner; ///< The class of a method.
+  Global *variable = nullptr; ///< Set, in place of the declaration, for a static initialiser.
+  Api api = Api::None;
   bool constructor = false;
+  bool isVirtual = false;
   bool kernel = false;
+  bool onDevice = false; ///< A kernel, or a function that only kernels can call.
   bool library = false;
   bool followable = false; ///< It has a body that is worth running and means the same on the host.
+  bool internal = false;   ///< Library code that matters only on the library's way to a launch.
   bool exported = false;   ///< Other files can call it.
   bool foreign = false;    ///< Another file defines it, and it could be a launch wrapper.
   bool called = false;     ///< Some function of this file refers to it.
+  bool addressTaken = false;
   bool launches = false;   ///< It or a function that it refers to launches or names a kernel.
   bool callsForeign = false;
-  std::vector<Function *> references;
+  std::vector<Function *> references; ///< Those of a virtual function include its overriders.
   std::vector<Global *> writes;
-  std::vector<Parameter> parameters; ///< `this` first. Filled by HostCode::parametersOf.
+  const Type *self = nullptr;        ///< The class of a method. Filled by HostCode::parametersOf.
+  std::vector<Parameter> parameters; ///< `this` first. Likewise.
   Body body;                         ///< Filled by HostCode::bodyOf.
+
+  [[nodiscard]] bool isMain() const { return name == "main" && owner.empty(); }
+  [[nodiscard]] bool isFollowedFrom(const Function *caller) const {
+    return followable && (!internal || launches || (caller != nullptr && caller->library));
+  }
 };
 
 struct Global {
   const clang::VarDecl *declaration = nullptr; ///< Null for the flag of a static local.
+  const Type *type = nullptr;                  ///< Only for variables on the device.
   bool zeroed = false;                         ///< It starts as zeros.
   bool initialised = false;                    ///< It starts as HostCode::initialiserOf leaves it.
-  bool reassigned = false; ///< Its first value is known to hold only at the start of `main`.
-  bool onDevice = false;   ///< Kernels may change it at any time.
+  bool reassigned = false; ///< Some function writes it.
+  bool staticLocal = false;
+  bool library = false;
+  bool onDevice = false;     ///< `__constant__`, `__device__` or `__managed__`.
+  bool kernelsWrite = false; ///< Any launch may change it.
+  bool shifting = false;     ///< It may change between any two reads.
   Body initialiser;
 };
 
@@ -131,12 +161,15 @@ class HostCode {
 public:
   virtual ~HostCode() = default;
 
-  /// The functions that the user's files define, callers before their callees.
+  /// The functions that this file defines, callers before their callees.
   [[nodiscard]] virtual const std::vector<Function *> &functions() const = 0;
   virtual const std::vector<Parameter> &parametersOf(Function &function) = 0;
   virtual const Body &bodyOf(Function &function) = 0;
   virtual const Body &initialiserOf(Global &global) = 0;
+  /// The function that a virtual call runs on an object that this constructor made. May be null.
+  virtual Function *overriderOf(const Function &method, const Function &constructor) = 0;
   virtual std::string symbolOf(const Function &function) = 0;
+  virtual std::string symbolOf(const Global &global) = 0;
   [[nodiscard]] virtual std::string textOf(const clang::Stmt *origin) const = 0;
   [[nodiscard]] virtual SourceLocation locationOf(const clang::Stmt *origin) const = 0;
   [[nodiscard]] virtual LaunchSite siteOf(const clang::Stmt *launch) const = 0;
@@ -150,5 +183,11 @@ inline const Type kUnsignedType{Type::Kind::Unsigned, 4};
 inline const Type kSizeType{Type::Kind::Unsigned, 8};
 inline const Type kOffsetType{Type::Kind::Signed, 8};
 inline const Type kPointerType{Type::Kind::Pointer, 8, 0, 1};
+/// A `CUtensorMap` holds the bytes of its box and, at this offset, its rank.
+inline constexpr uint32_t kTensorRank = 16;
+inline const Type kBoxType{Type::Kind::Unsigned, 8};
+inline const Type kRankType{Type::Kind::Unsigned, 8};
+/// A `std::vector` holds the address of its elements and, at this offset, their number.
+inline constexpr uint32_t kVectorSize = 8;
 
 } // namespace smemlint::host

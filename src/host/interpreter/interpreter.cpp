@@ -1,7 +1,6 @@
 #include "host/interpreter/interpreter.h"
 
-#include "host/interpreter/device_facts.h"
-#include "host/interpreter/library.h"
+#include "host/interpreter/syntax.h"
 #include "smemlint/program/arithmetic.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -11,19 +10,7 @@
 
 namespace smemlint::host {
 
-namespace {
-
 using program::Op;
-
-/// Whether a statement ends in a jump or stops the program.
-bool leaves(const Node *node) {
-  if (node != nullptr && node->kind == Node::Kind::Sequence && !node->children.empty()) {
-    return leaves(node->children.back());
-  }
-  return node != nullptr && (node->kind == Node::Kind::Jump || node->kind == Node::Kind::Stop);
-}
-
-} // namespace
 
 TermId Interpreter::evaluate(const Node *node) {
   if (node == nullptr ||
@@ -49,6 +36,10 @@ TermId Interpreter::evaluate(const Node *node) {
     return terms_.function(*node->function);
   case Kind::Allocate:
     return terms_.object();
+  case Kind::Overrider:
+    break;
+  case Kind::Load:
+    return evaluateLoad(*node);
   case Kind::Binary:
     return evaluateBinary(*node);
   case Kind::Convert:
@@ -74,33 +65,49 @@ TermId Interpreter::evaluate(const Node *node) {
   case Kind::Stop:
     path_ = {};
     break;
+  case Kind::Throw:
+    if (openTries_ != 0) {
+      thrown_.push_back(std::move(path_));
+    }
+    path_ = {};
+    break;
+  case Kind::Try:
+    evaluateTry(*node);
+    break;
   case Kind::Launch:
     evaluateLaunch(*node);
     break;
   default:
-    return evaluateAccess(*node);
+    return evaluateWrite(*node);
   }
   return kNothing;
 }
 
-TermId Interpreter::evaluateAccess(const Node &node) {
+TermId Interpreter::evaluateLoad(const Node &node) {
+  const TermId address = evaluate(node.children[0]);
+  if (!path_.live) {
+    return kNothing;
+  }
+  const TermId loaded = memory_.load(path_.heap, address, *node.type, {node.origin, node.name});
+  Source *source = terms_.sourceOf(loaded);
+  if (source != nullptr && source->expression == nullptr) {
+    source->expression = node.origin;
+  }
+  const TermId property = source != nullptr && node.value == 1 ? device_.property(node.name) : kNothing;
+  return property != kNothing ? property : loaded;
+}
+
+TermId Interpreter::evaluateWrite(const Node &node) {
   const TermId value = node.children.size() > 1 ? evaluate(node.children[1]) : kNothing;
   const TermId address = evaluate(node.children[0]);
   if (!path_.live) {
     return kNothing;
   }
   switch (node.kind) {
-  case Kind::Load: {
-    const TermId loaded = memory_.load(path_.heap, address, *node.type, {node.origin, node.name});
-    if (Source *source = terms_.sourceOf(loaded); source != nullptr && source->origin == nullptr) {
-      source->origin = node.origin;
-    }
-    return loaded;
-  }
   case Kind::Store:
     if (Source *source = terms_.sourceOf(value);
         source != nullptr && source->name.empty() &&
-        (source->origin == nullptr || limit_ == rootLimit_)) {
+        (source->expression == nullptr || limit_ == entryLimit_)) {
       // A helper's own names for what it is given would mean little to the reader.
       source->name = node.name;
     }
@@ -119,17 +126,12 @@ TermId Interpreter::evaluateAccess(const Node &node) {
 }
 
 TermId Interpreter::evaluateBinary(const Node &node) {
-  TermId a = evaluate(node.children[0]);
-  TermId b = evaluate(node.children[1]);
-  const auto tieToArchitecture = [&](TermId &side, TermId other) {
-    const Source *source = terms_.sourceOf(side);
-    if (source != nullptr && source->capability && terms_.constantOf(other) > 0) {
-      side = terms_.constant(capabilityInUnitOf(terms_[other].value, architecture_));
-    }
-  };
-  if (program::isIntegerComparison(node.op)) {
-    tieToArchitecture(a, b);
-    tieToArchitecture(b, a);
+  const TermId a = evaluate(node.children[0]);
+  const TermId b = evaluate(node.children[1]);
+  if (program::isIntegerComparison(node.op) && node.children[0]->type != &kBoolType &&
+      terms_.constantOf(a) && terms_.constantOf(b)) {
+    const auto [low, high] = std::minmax(terms_[a].value, terms_[b].value);
+    gap_ = static_cast<uint64_t>(high) - static_cast<uint64_t>(low);
   }
   return numbers_.binary(node.op, *node.type, a, b);
 }
@@ -146,14 +148,14 @@ TermId Interpreter::evaluateSequence(const Node &node) {
 }
 
 TermId Interpreter::branch(TermId condition, llvm::function_ref<TermId()> then,
-                           llvm::function_ref<TermId()> otherwise) {
+                           llvm::function_ref<TermId()> otherwise, const clang::Stmt *place) {
   if (!path_.live) {
     return kNothing;
   }
   if (const std::optional<bool> settled = paths_.decide(path_, condition)) {
     return *settled ? then() : otherwise();
   }
-  Path other = paths_.fork(path_, condition);
+  Path other = paths_.fork(path_, condition, place);
   const TermId first = then();
   std::swap(path_, other);
   const TermId second = otherwise();
@@ -162,6 +164,19 @@ TermId Interpreter::branch(TermId condition, llvm::function_ref<TermId()> then,
                                      : terms_.select(condition, first, second);
   paths_.join(path_, std::move(other));
   return value;
+}
+
+TermId Interpreter::forEachChoice(TermId value, llvm::function_ref<TermId(TermId)> use) {
+  const Term &term = terms_[value];
+  if (!path_.live) {
+    return kNothing;
+  }
+  if (!term.is(Op::Select) || ++steps_ > limit_) {
+    return use(value);
+  }
+  return branch(
+      term.operands[0], [&] { return forEachChoice(term.operands[1], use); },
+      [&] { return forEachChoice(term.operands[2], use); });
 }
 
 TermId Interpreter::evaluateIf(const Node &node) {
@@ -174,7 +189,7 @@ TermId Interpreter::evaluateIf(const Node &node) {
   }
   return branch(
       terms_.truth(condition == kNothing ? numbers_.fresh(kBoolType) : condition),
-      [&] { return evaluate(node.children[1]); }, [&] { return evaluate(node.children[2]); });
+      [&] { return evaluate(node.children[1]); }, [&] { return evaluate(node.children[2]); }, node.origin);
 }
 
 void Interpreter::evaluateSwitch(const Node &node) {
@@ -192,9 +207,33 @@ void Interpreter::evaluateSwitch(const Node &node) {
                                ? compare(Op::Eq, value, lowest)
                                : terms_.apply(Op::And, compare(Op::SLe, lowest, value),
                                               compare(Op::SLe, value, highest));
-    branch(matches, [&] { return evaluate(item); }, [] { return kNothing; });
+    branch(matches, [&] { return evaluate(item); }, [] { return kNothing; }, node.origin);
   }
   evaluate(node.children[1]);
+}
+
+/// Any handler may be the one that catches an exception, and so may one further out.
+void Interpreter::evaluateTry(const Node &node) {
+  const size_t earlier = thrown_.size();
+  ++openTries_;
+  evaluate(node.children[0]);
+  --openTries_;
+  Path normal = std::exchange(path_, {});
+  for (const Path &path : llvm::reverse(llvm::drop_begin(thrown_, earlier))) {
+    paths_.join(path_, path);
+  }
+  if (openTries_ == 0) {
+    thrown_.clear();
+  }
+  for (const Node *handler : llvm::drop_begin(node.children)) {
+    Path uncaught;
+    if (path_.live && handler != node.children.back()) {
+      uncaught = paths_.fork(path_, numbers_.fresh(kBoolType), nullptr);
+    }
+    evaluate(handler);
+    paths_.join(normal, std::exchange(path_, std::move(uncaught)));
+  }
+  path_ = std::move(normal);
 }
 
 void Interpreter::jump(int64_t label, Path path) {
@@ -226,12 +265,15 @@ TermId Interpreter::global(Global &global) {
   const TermId address = terms_.global(global);
   ++effects_;
   if (global.onDevice) {
+    deviceVariables_.insert(&global);
+  }
+  if (global.shifting) {
     memory_.forget(path_.heap, address, kVoidType);
   }
   if (memory_.hasInitial(address)) {
     return address;
   }
-  const bool holds = fromMain_ || !global.reassigned;
+  const bool holds = entry_->function.isMain() || !global.reassigned || global.staticLocal;
   memory_.setInitial(address, {.zeroed = holds && global.zeroed});
   if (holds && global.initialised) {
     const Body &body = code_.initialiserOf(global);
@@ -239,12 +281,16 @@ TermId Interpreter::global(Global &global) {
     frames_.push_back({.slots = std::vector<TermId>(body.slots)});
     evaluate(body.root);
     frames_.pop_back();
-    memory_.setInitial(address, memory_.contentsOf(path_.heap, address));
+    for (const auto &[object, contents] : path_.heap) {
+      if (object == address || terms_[object].role == Term::Role::Object) {
+        memory_.setInitial(object, *contents);
+      }
+    }
   }
   return address;
 }
 
-bool Interpreter::speculating() const { return mode_ == Mode::Speculative && frames_.size() == 1; }
+bool Interpreter::speculating() const { return entry_->mode == Mode::Speculative && frames_.size() == 1; }
 
 /// Evaluates a settled condition again with its variables unknown, so that a branch that is forced
 /// sees the values that lead into it.
@@ -265,14 +311,6 @@ void Interpreter::forgetLocalsRead(const Node *node) {
   for (const Node *child : node->children) {
     forgetLocalsRead(child);
   }
-}
-
-bool Interpreter::leadsToLaunch(const Node *node) {
-  return node != nullptr &&
-         (node->kind == Kind::Launch ||
-          (node->function != nullptr && (node->function->launches || node->function->kernel ||
-                                         configuresLaunch(node->function->name))) ||
-          llvm::any_of(node->children, leadsToLaunch));
 }
 
 } // namespace smemlint::host

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/interpreter/path.h"
+#include "host/interpreter/device_facts.h"
 #include "host/interpreter/sightings.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -10,23 +10,31 @@
 namespace smemlint::host {
 
 /// Runs host code on terms. Both sides of an unknown condition run, and their paths join again.
+///
+/// Every launch that a run of the real code makes is among the sightings, for some values of the
+/// unknowns, or else lies in a function that Sightings::unfollowed lists.
 class Interpreter {
 public:
   enum class Mode : uint8_t {
     Faithful,
-    /// Adds launches only at places where earlier runs did not launch that kernel.
-    OtherSites,
-    /// Adds launches only for kernels that have none yet, and marks them as not reached.
+    /// For code that is not seen to be reached, and marks its launches so.
     Fallback,
-    /// As Fallback, and also takes the branches of the root that its values rule out.
+    /// As Fallback, and also takes the branches of the entry point that its values rule out.
     Speculative,
   };
 
-  Interpreter(HostCode &code, Terms &terms, Sightings &sightings, unsigned architecture)
-      : code_(code), terms_(terms), sightings_(sightings), architecture_(architecture) {}
+  struct EntryPoint {
+    Function &function;
+    Mode mode = Mode::Faithful;
+    Origin origin = Origin::Input;      ///< Of its arguments.
+    const ExternalCall *call = nullptr; ///< Gives those that are known.
+  };
 
-  /// Runs a function for at most `steps`. Its arguments are unknown, but for those in `call`.
-  void run(Function &root, Mode mode, uint64_t steps, const ExternalCall *call = nullptr);
+  Interpreter(HostCode &code, Terms &terms, Sightings &sightings, unsigned architecture)
+      : code_(code), terms_(terms), sightings_(sightings), device_(terms, architecture) {}
+
+  /// Returns whether `steps` were enough.
+  bool run(const EntryPoint &entry, uint64_t steps);
   [[nodiscard]] bool hasRun(const Function &function) const {
     return finished_.contains(&function);
   }
@@ -50,13 +58,21 @@ private:
     std::span<const TermId> arguments;
   };
 
+  // entry_points.cpp
+  void callEntryPoint(const EntryPoint &entry);
+  TermId entryArgument(const EntryPoint &entry, const Parameter &parameter, uint32_t index);
+  bool keepOnlyStatics();
+  bool widenStatics(const Heap &before, Changes &changes);
+
   // interpreter.cpp
   TermId evaluate(const Node *node);
-  TermId evaluateAccess(const Node &node);
+  TermId evaluateLoad(const Node &node);
+  TermId evaluateWrite(const Node &node);
   TermId evaluateBinary(const Node &node);
   TermId evaluateSequence(const Node &node);
   TermId evaluateIf(const Node &node);
   void evaluateSwitch(const Node &node);
+  void evaluateTry(const Node &node);
   void jump(int64_t label, Path path);
   void arrive(int64_t label);
   TermId slot(uint32_t index);
@@ -67,68 +83,92 @@ private:
   }
   /// Runs both sides, each on its own path, unless the condition is settled.
   TermId branch(TermId condition, llvm::function_ref<TermId()> then,
-                llvm::function_ref<TermId()> otherwise);
+                llvm::function_ref<TermId()> otherwise, const clang::Stmt *place = nullptr);
+  /// Runs `use` for each value that a choice may give, on the path where it does.
+  TermId forEachChoice(TermId value, llvm::function_ref<TermId(TermId)> use);
   [[nodiscard]] bool speculating() const;
   TermId unsettle(const Node *node);
   void forgetLocalsRead(const Node *node);
-  static bool leadsToLaunch(const Node *node);
 
   // loops.cpp
   void evaluateLoop(const Node &loop);
+  bool stopsAtOverflow(TermId variable, const Type &type, const Heap &before);
   void summariseLoop(const Node &loop, const Heap &beforeLastTrip);
-  void runTrip(const Node &loop);
+  bool useClosedForms(Heap &entry, const Changes &changes, TermId newest);
+  TermId closedForm(const Change &change, TermId next, TermId trip, TermId newest);
 
   // calls.cpp
   TermId evaluateCall(const Node &node);
-  TermId dispatch(TermId callee, const Invocation &invocation);
+  TermId callVirtual(Function &method, const Invocation &invocation);
   TermId call(Function &function, const Invocation &invocation);
   TermId callRemembered(Function &function, const Invocation &invocation);
   TermId callHelper(Function &function, const Invocation &invocation);
   TermId enter(Function &function, const clang::Stmt *call, TermId result,
                std::span<const TermId> arguments, const Type &type);
-  TermId callUnknown(Function *function, const Invocation &invocation);
-  TermId resultOfUnknown(Function *function, const Invocation &invocation);
-  void forgetGlobalsWritten(llvm::ArrayRef<Function *> functions);
   void noteExternalCall(Function &function, const Invocation &invocation);
-  TermId rootArgument(const Parameter &parameter, uint32_t index, const ExternalCall *call);
+
+  // unknown_calls.cpp
+  TermId callThroughUnknown(TermId callee, const Invocation &invocation);
+  TermId callUnknown(Function *function, const Invocation &invocation);
+  Origin originOfResults(const Function *function, const Invocation &invocation);
+  TermId resultOfUnknown(Function *function, const Invocation &invocation, Origin origin);
+  void handOver(const Function *receiver, const Invocation &invocation, size_t index);
+  void skip(Function &function);
+  [[nodiscard]] bool isInput(TermId value);
+
+  // standard_library.cpp
+  std::optional<TermId> callLibrary(Function &function, const Invocation &invocation);
+  std::optional<TermId> callOnMemory(std::string_view name, const Invocation &invocation);
+  std::optional<TermId> readVector(Function &function, const Invocation &invocation);
+  bool changeVector(Function &function, const Invocation &invocation);
+  bool fillVector(Function &function, const Invocation &invocation);
+  TermId copyOfElements(TermId data, const Type &element);
+  std::optional<TermId> callIterator(Function &function, const Invocation &invocation);
+  TermId elementAt(TermId data, TermId index, const Type &element);
 
   // runtime.cpp
-  std::optional<TermId> callLibrary(Function &function, const Invocation &invocation);
-  std::optional<TermId> callVector(Function &function, const Invocation &invocation);
-  void callRuntime(Function &function, const Invocation &invocation);
-  void queryDevice(Function &function, const Invocation &invocation);
-  void setAttribute(TermId kernel, TermId bytes);
+  void callRuntime(Api api, Function *function, const Invocation &invocation);
+  void answerQuery(Api api, Function &function, std::span<const TermId> arguments);
+  void copyToDevice(TermId destination, TermId source, TermId bytes);
+  void encodeTensorMap(Api api, std::span<const TermId> arguments);
+  void setAttribute(TermId kernel, TermId attribute, TermId bytes);
+
+  // launches.cpp
+  /// Gives the value of a scalar, or the address of an aggregate, or kNothing.
+  using ArgumentReader = llvm::function_ref<TermId(uint32_t index, const Type &type)>;
   void evaluateLaunch(const Node &node);
   void launchThroughRuntime(Function &function, const Invocation &invocation);
-  Sighting configuration(TermId address);
+  void launchAsNode(TermId parameters, const clang::Stmt *site);
+  Sighting configuration(TermId address, const clang::Stmt *site);
   std::array<TermId, 3> shapeAt(TermId address, const clang::Stmt *origin);
-  /// `argument` gives the value of a scalar, or the address of an aggregate, or kNothing.
-  using ArgumentReader = llvm::function_ref<TermId(uint32_t index, const Type &type)>;
-  void record(TermId kernel, Sighting sighting, ArgumentReader argument);
-  [[nodiscard]] bool addsTo(const std::vector<Sighting> &known, const Sighting &sighting) const;
-  void addArguments(Sighting &sighting, Function &kernel, ArgumentReader argument);
-  TermId isNonNull(TermId pointer, unsigned depth);
+  void recordPacked(TermId kernel, const Sighting &sighting, TermId arguments);
+  void record(TermId kernel, const Sighting &sighting, ArgumentReader argument);
+  void record(Function &kernel, Sighting sighting, ArgumentReader argument);
+  void addScalars(Sighting &sighting, Scalar whole);
+  void forgetWhatKernelsWrite();
+  TermId isNonNull(TermId pointer);
 
   HostCode &code_;
   Terms &terms_;
   Sightings &sightings_;
-  unsigned architecture_;
+  DeviceFacts device_;
   Numbers numbers_{terms_};
   Memory memory_{terms_, numbers_};
   Paths paths_{terms_, memory_};
 
   Path path_;
   std::deque<Frame> frames_;
-  Mode mode_ = Mode::Faithful;
-  bool fromMain_ = false;
-  bool summarising_ = false; ///< Values stand for any trip of a loop, not for a real one.
-  SourceLocation outerCaller_;
-  unsigned runs_ = 0;
-  unsigned effects_ = 0;   ///< Counts the uses of globals and of unknown code.
-  unsigned summaries_ = 0; ///< Counts the loops that were not run to their end.
+  std::vector<Path> thrown_; ///< Paths that wait for a handler.
+  unsigned openTries_ = 0;
+  const EntryPoint *entry_ = nullptr;
+  TermId commandLine_ = kNothing;            ///< `argv`
+  llvm::SetVector<Global *> deviceVariables_; ///< Those that host code has named.
+  std::optional<uint64_t> gap_; ///< Between the two constants that were compared last.
+  unsigned effects_ = 0;        ///< Counts the uses of globals and of unknown code.
+  unsigned summaries_ = 0;      ///< Counts the loops that were not run to their end.
   uint64_t steps_ = 0;
-  uint64_t limit_ = 0; ///< Of the helper that is running, or else of the root.
-  uint64_t rootLimit_ = 0;
+  uint64_t limit_ = 0; ///< Of the helper that is running, or else of the entry point.
+  uint64_t entryLimit_ = 0;
   llvm::DenseSet<const Function *> finished_;
   llvm::DenseSet<const Function *> tooCostly_;
   std::map<std::vector<int64_t>, TermId> pureResults_;

@@ -1,7 +1,9 @@
 #include "host/interpreter/interpreter.h"
+#include "host/interpreter/syntax.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/SaveAndRestore.h>
+
+#include <bit>
 
 namespace smemlint::host {
 namespace {
@@ -10,100 +12,105 @@ using program::Op;
 
 /// How long a loop runs trip by trip, before one trip on unknown values stands for the rest.
 struct TripLimits {
-  unsigned trips;
   unsigned forks; ///< Trips after which it may or may not have ended.
   uint64_t steps;
 };
-constexpr TripLimits kLaunchingLoop{24, 2, 20000};
-constexpr TripLimits kPlainLoop{40, 1, 800};
-/// A loop that doubles or halves ends within these trips for any value that a scenario has.
-constexpr TripLimits kScalingLoop{66, 22, 4000};
-constexpr unsigned kMaxSummaryPasses = 4;
+constexpr unsigned kMaxTrips = 64;
+/// Sizes have this many bits, so a loop that doubles or halves one ends within as many trips.
+constexpr unsigned kSizeBits = 31;
+constexpr TripLimits kLaunchingLoop{2, 200000};
+constexpr TripLimits kPlainLoop{1, 3000};
+constexpr TripLimits kScalingLoop{kSizeBits, 8000};
+/// A loop takes no more than this share of the steps that are left.
+constexpr uint64_t kShareOfSteps = 4;
 
-bool anyNode(const Node *node, llvm::function_ref<bool(const Node &)> matches) {
-  return node != nullptr && (matches(*node) || llvm::any_of(node->children, [&](const Node *child) {
-                               return anyNode(child, matches);
-                             }));
-}
+/// Tells from the distance between a counter and its bound that a loop will be long.
+class Forecast {
+public:
+  bool isLong(std::optional<uint64_t> gap) {
+    const uint64_t stride = gap && *gap < gap_ ? gap_ - *gap : 0;
+    gap_ = gap.value_or(0);
+    return std::exchange(stride_, stride) == stride && stride != 0 && gap_ / stride > kMaxTrips;
+  }
 
-bool reads(const Node *tree, int64_t slot) {
-  return anyNode(
-      tree, [&](const Node &node) { return node.kind == Node::Kind::Local && node.value == slot; });
-}
-
-/// Whether a loop scales the variable that it tests (`p *= 2`), or tests a shift by it (`1 << n`).
-bool scales(const Node &loop) {
-  const Node *test =
-      loop.children[0] != nullptr ? loop.children[0] : loop.children[1]->children.back();
-  return anyNode(loop.children[1], [&](const Node &store) {
-    if (store.kind != Node::Kind::Store || store.children[0]->kind != Node::Kind::Local ||
-        !reads(test, store.children[0]->value)) {
-      return false;
-    }
-    const int64_t slot = store.children[0]->value;
-    const auto scalesSlot = [&](const Node &node) {
-      const bool shifts = node.op >= Op::Shl && node.op <= Op::AShr;
-      return (shifts || (node.op >= Op::Mul && node.op <= Op::SDiv)) && reads(&node, slot);
-    };
-    const auto shiftsBySlot = [&](const Node &node) {
-      return node.op >= Op::Shl && node.op <= Op::AShr && reads(node.children[1], slot);
-    };
-    return anyNode(store.children[1], scalesSlot) || anyNode(test, shiftsBySlot);
-  });
-}
+private:
+  uint64_t gap_ = 0;
+  uint64_t stride_ = 0;
+};
 
 } // namespace
 
-void Interpreter::runTrip(const Node &loop) {
-  evaluate(loop.children[0]);
-  evaluate(loop.children[1]);
-}
-
 void Interpreter::evaluateLoop(const Node &loop) {
   const bool launching = leadsToLaunch(&loop);
-  const bool scaling =
-      !launching && scales(loop) &&
-      !anyNode(loop.children[1], [](const Node &node) { return node.kind == Kind::Loop; });
-  const TripLimits limits = launching ? kLaunchingLoop : scaling ? kScalingLoop : kPlainLoop;
-  const uint64_t start = steps_;
+  const Node *scaling = launching ? nullptr : scalingStore(loop);
+  const TripLimits limits = launching            ? kLaunchingLoop
+                            : scaling != nullptr ? kScalingLoop
+                                                 : kPlainLoop;
+  const uint64_t end = steps_ + std::min(limits.steps, (limit_ - steps_) / kShareOfSteps);
+  const bool endsInBody = lacksTest(loop);
+  const auto &jumps = frames_.back().jumps;
+  Forecast forecast;
   unsigned forks = 0;
   for (unsigned trip = 1;; ++trip) {
-    const size_t waiting = frames_.back().jumps.size();
+    const size_t waiting = jumps.size();
     const Heap before = path_.heap;
-    runTrip(loop);
+    gap_.reset();
+    evaluate(loop.children[0]);
+    const bool testForks = jumps.size() > waiting;
+    const bool isLong = forecast.isLong(gap_);
+    evaluate(loop.children[1]);
     if (!path_.live) {
       return;
     }
-    forks += frames_.back().jumps.size() > waiting ? 1 : 0;
-    if (scaling && forks == limits.forks) {
+    forks += testForks || (endsInBody && jumps.size() > waiting) ? 1 : 0;
+    if (scaling != nullptr && forks != 0 &&
+        (stopsAtOverflow(evaluate(scaling->children[0]), *scaling->type, before) ||
+         forks == limits.forks)) {
       jump(loop.value, std::exchange(path_, {}));
       return;
     }
-    if (forks == limits.forks || trip == limits.trips || steps_ - start > limits.steps) {
+    if (isLong || forks == limits.forks || trip > kMaxTrips || steps_ > end) {
       summariseLoop(loop, before);
       return;
     }
   }
 }
 
+/// A variable that has doubled past its type's range exceeds every size, and is left so.
+bool Interpreter::stopsAtOverflow(TermId variable, const Type &type, const Heap &before) {
+  constexpr int64_t kBeyondSizes = int64_t{1} << kSizeBits;
+  if (terms_.constantOf(memory_.load(before, variable, type)).value_or(0) < kBeyondSizes / 2 ||
+      terms_.constantOf(load(variable, type)).value_or(1) > 0) {
+    return false;
+  }
+  store(variable, type, terms_.constant(kBeyondSizes));
+  return true;
+}
+
 /// Makes unknown all that a trip can change, and then runs one trip for all that remain.
 void Interpreter::summariseLoop(const Node &loop, const Heap &beforeLastTrip) {
-  const llvm::SaveAndRestore inexact(summarising_, true);
   ++summaries_;
   auto &jumps = frames_.back().jumps;
   const size_t waiting = jumps.size();
+  const Sightings::Mark seen = sightings_.mark();
   const TermId newest = terms_.next();
-  ChangedPlaces changed;
+  Changes changes;
   Path entry = std::move(path_);
-  memory_.widen(entry.heap, beforeLastTrip, newest, changed);
-  for (unsigned pass = 1;; ++pass) {
-    path_ = entry;
-    runTrip(loop);
-    if (!path_.live || !memory_.widen(entry.heap, path_.heap, newest, changed) ||
-        pass == kMaxSummaryPasses) {
-      break;
-    }
+  const auto runTrip = [&] {
     jumps.resize(std::min(waiting, jumps.size()));
+    sightings_.rollBack(seen);
+    path_ = entry;
+    evaluate(loop.children[0]);
+    evaluate(loop.children[1]);
+  };
+  memory_.widen(entry.heap, beforeLastTrip, newest, changes);
+  runTrip();
+  while (path_.live && memory_.widen(entry.heap, path_.heap, newest, changes)) {
+    runTrip();
+  }
+  if (path_.live && sightings_.launches.size() > seen.launches &&
+      useClosedForms(entry.heap, changes, newest)) {
+    runTrip();
   }
   // The paths that would go round again end at the loop's exit in time, whatever its test says.
   for (auto &[label, path] : llvm::drop_begin(jumps, std::min(waiting, jumps.size()))) {
@@ -114,6 +121,53 @@ void Interpreter::summariseLoop(const Node &loop, const Heap &beforeLastTrip) {
     }
   }
   path_ = {};
+}
+
+/// Ties the values that each trip steps or scales to the number of the trip.
+bool Interpreter::useClosedForms(Heap &entry, const Changes &changes, TermId newest) {
+  const TermId trip = terms_.unknown({.name = "trip"});
+  bool found = false;
+  for (const auto &[place, change] : changes) {
+    if (change.unknown == kNothing) {
+      continue;
+    }
+    const TermId address = terms_.add(place.first, place.second);
+    if (const TermId form = closedForm(change, load(address, *change.type), trip, newest)) {
+      memory_.store(entry, address, *change.type, form);
+      found = true;
+    }
+  }
+  return found;
+}
+
+/// `next` is what one trip makes of the change's unknown. Terms before `newest` stay the same.
+TermId Interpreter::closedForm(const Change &change, TermId next, TermId trip, TermId newest) {
+  const auto times = [&](TermId step) { return terms_.apply(Op::Mul, trip, step); };
+  const auto [base, offset] = terms_.split(next);
+  if (base == change.unknown) {
+    return terms_.apply(Op::Add, change.before, times(terms_.constant(offset)));
+  }
+  const Term &term = terms_[base];
+  const TermId by = term.operands[1];
+  if (term.operands[0] != change.unknown) {
+    return kNothing;
+  }
+  if ((term.is(Op::Add) || term.is(Op::Sub)) && by < newest) {
+    const TermId step = terms_.apply(term.op, terms_.constant(offset), by);
+    return terms_.apply(Op::Add, change.before, times(step));
+  }
+  const auto factor = static_cast<uint64_t>(terms_.constantOf(by).value_or(0));
+  const bool shifts = term.op >= Op::Shl && term.op <= Op::AShr;
+  const bool scales = term.op >= Op::Mul && term.op <= Op::SDiv && std::has_single_bit(factor);
+  if (offset != 0 || factor == 0 || (!shifts && !scales)) {
+    return kNothing;
+  }
+  const bool grows = term.op == Op::Mul || term.op == Op::Shl;
+  if (grows) {
+    terms_.sourceOf(trip)->max = kSizeBits;
+  }
+  return terms_.apply(grows ? Op::Shl : Op::AShr, change.before,
+                      times(shifts ? by : terms_.constant(std::countr_zero(factor))));
 }
 
 } // namespace smemlint::host

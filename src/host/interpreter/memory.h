@@ -2,9 +2,9 @@
 
 #include "host/interpreter/numbers.h"
 
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SmallVector.h>
 
+#include <map>
 #include <memory>
 
 namespace smemlint::host {
@@ -23,13 +23,21 @@ struct Contents {
   llvm::SmallVector<Cell, 3> cells; ///< By offset.
   uint32_t generation = 0;
   bool zeroed = false;
+  bool given = false; ///< The program's input was read into it.
 };
 
 /// The objects that a path has written, by address. Paths share contents until they write.
 using Heap = std::vector<std::pair<TermId, std::shared_ptr<Contents>>>;
 
-/// The places that a loop has been seen to change: an object, and an offset or -1 for all of it.
-using ChangedPlaces = llvm::DenseSet<std::pair<TermId, int64_t>>;
+/// A scalar that a loop changes, and the unknown that stands for it.
+struct Change {
+  const Type *type = nullptr;
+  TermId before = kNothing;
+  TermId unknown = kNothing;
+};
+
+/// By object and offset. An object that changes as a whole has an entry without a type.
+using Changes = std::map<std::pair<TermId, int64_t>, Change>;
 
 /// Reads and writes Heaps. Two unknown pointers are taken not to alias.
 class Memory {
@@ -42,9 +50,15 @@ public:
             const clang::Stmt *origin);
   void zero(Heap &heap, TermId address, const Type &type);
   /// Makes an object of that type unknown; for the void type, all of the object around it.
-  void forget(Heap &heap, TermId address, const Type &type);
-  /// Forgets all that unknown code can reach through a pointer.
-  void forgetReachable(Heap &heap, TermId address);
+  void forget(Heap &heap, TermId address, const Type &type, Origin origin = Origin::Opaque);
+  /// Forgets that object, and all that unknown code can reach from it.
+  void forgetReachable(Heap &heap, TermId address, const Type &type, Origin origin);
+  /// The objects that an address may point into.
+  llvm::SmallVector<TermId> objectsOf(TermId address);
+  /// The objects and functions that the pointers in that object lead to, directly or not.
+  llvm::SmallVector<TermId> reachable(const Heap &heap, TermId address, const Type &type);
+  /// A new object, which holds `contents`.
+  TermId allocate(Heap &heap, Contents contents);
   static void release(Heap &heap, TermId object);
 
   /// Sets what an object holds on paths that have not written it.
@@ -52,11 +66,16 @@ public:
   void clearInitial() { initial_.clear(); }
   [[nodiscard]] bool hasInitial(TermId object) const { return initial_.contains(object); }
   [[nodiscard]] const Contents &contentsOf(const Heap &heap, TermId object) const;
+  /// The scalars of an object, with offsets from its start: its leaves, and all that was stored.
+  llvm::SmallVector<Cell> scalarsOf(const Heap &heap, TermId address, const Type &type,
+                                    const Source &source);
+  /// Where the unknowns come from that lie at an address.
+  Origin originOf(const Heap &heap, TermId address);
 
   Heap merge(TermId condition, const Heap &whenTrue, const Heap &whenFalse);
   /// Makes unknown in `heap` what differs in `other`, among the objects older than `newest`.
-  /// Returns whether any such place was not yet among `changed`.
-  bool widen(Heap &heap, const Heap &other, TermId newest, ChangedPlaces &changed);
+  /// Returns whether any such place was not yet among `changes`.
+  bool widen(Heap &heap, const Heap &other, TermId newest, Changes &changes);
 
 private:
   static Contents *find(const Heap &heap, TermId object);
@@ -64,7 +83,9 @@ private:
   TermId read(TermId object, const Contents &contents, int64_t offset, const Type &type,
               const Source &source);
   TermId readElement(const Heap &heap, TermId address, const Type &type, const Source &source);
-  TermId unknownAt(TermId place, uint32_t generation, const Type &type, Source source);
+  Origin originOf(TermId object, const Contents &contents);
+  TermId unknownAt(TermId place, const Contents &contents, const Type &type, Source source);
+  void widen(Heap &heap, TermId object, const Cell &changed, Change &change);
   Contents merge(TermId condition, TermId object, const Contents &a, const Contents &b);
 
   Terms &terms_;

@@ -35,8 +35,8 @@ std::optional<double> evaluate(std::string_view name, double a, double b) {
 } // namespace
 
 TermId Numbers::fresh(const Type &type, Source source) {
-  source.pointer = type.kind == Type::Kind::Pointer;
-  if (!type.isInteger() && !source.pointer) {
+  source.type = &type;
+  if (!type.isInteger() && !source.isPointer()) {
     return kNothing;
   }
   source.min = type.min;
@@ -49,10 +49,7 @@ TermId Numbers::zero(const Type &type) {
 }
 
 TermId Numbers::integer(TermId value) {
-  const Term::Kind kind = terms_[value].kind;
-  const bool other =
-      kind == Term::Kind::Nothing || kind == Term::Kind::Real || kind == Term::Kind::Ratio;
-  return other ? fresh(kIntType) : value;
+  return value == kNothing || terms_[value].isFloat() ? fresh(kIntType) : value;
 }
 
 TermId Numbers::wrap(TermId value, const Type &type) {
@@ -66,21 +63,27 @@ TermId Numbers::wrap(TermId value, const Type &type) {
                              : static_cast<int64_t>(*number & program::maskOf(width)));
 }
 
+/// Sizes are taken to fit 32 bits, but nothing says that they fit fewer.
+TermId Numbers::narrow(TermId value, const Type &type) {
+  const Source *source = terms_.sourceOf(value);
+  if (terms_.constantOf(value) || type.bytes >= sizeof(int32_t) || terms_[value].boolean ||
+      (source != nullptr && source->min >= 0 && source->max <= type.max)) {
+    return wrap(value, type);
+  }
+  const auto mask = static_cast<int64_t>(program::maskOf(8 * type.bytes));
+  const int64_t sign = type.kind == Type::Kind::Signed ? mask / 2 + 1 : 0;
+  return terms_.add(terms_.apply(Op::And, terms_.add(value, sign), terms_.constant(mask)), -sign);
+}
+
 TermId Numbers::rounded(double value, const Type &type) {
   return terms_.real(type.bytes == sizeof(float) ? static_cast<float>(value) : value);
 }
 
-std::optional<double> Numbers::realOf(TermId value) const {
-  const Term &term = terms_[value];
-  return term.kind == Term::Kind::Real ? std::optional(std::bit_cast<double>(term.value))
-                                       : std::nullopt;
-}
-
 std::optional<Numbers::Fraction> Numbers::fractionOf(TermId value) {
-  if (const Term &term = terms_[value]; term.kind == Term::Kind::Ratio) {
+  if (const Term &term = terms_[value]; term.is(Op::FDiv)) {
     return Fraction{term.operands[0], term.operands[1]};
   }
-  const std::optional<double> real = realOf(value);
+  const std::optional<double> real = terms_.realOf(value);
   for (int64_t denominator = 1; real && denominator <= kLargestDenominator; denominator *= 2) {
     const double numerator = *real * static_cast<double>(denominator);
     if (std::abs(numerator) < kLargestExact && numerator == std::trunc(numerator)) {
@@ -105,8 +108,8 @@ TermId Numbers::binary(Op op, const Type &result, TermId a, TermId b) {
 }
 
 TermId Numbers::floating(Op op, const Type &result, TermId a, TermId b) {
-  const std::optional<double> x = realOf(a);
-  const std::optional<double> y = realOf(b);
+  const std::optional<double> x = terms_.realOf(a);
+  const std::optional<double> y = terms_.realOf(b);
   if (!x || !y) {
     const std::optional<Fraction> left = fractionOf(a);
     const std::optional<Fraction> right = fractionOf(b);
@@ -146,7 +149,12 @@ TermId Numbers::symbolicFloating(Op op, Fraction a, Fraction b) {
 
 TermId Numbers::convert(TermId value, const Type &from, const Type &to) {
   const bool fromFloat = from.kind == Type::Kind::Float;
-  const std::optional<double> real = realOf(value);
+  if (fromFloat && to.isInteger() && terms_[value].is(Op::Select)) {
+    return terms_.mapChoices(value, [&](TermId choice) {
+      return terms_[choice].is(Op::Select) ? fresh(to) : convert(choice, from, to);
+    });
+  }
+  const std::optional<double> real = terms_.realOf(value);
   if (to.kind == Type::Kind::Void || to.kind == Type::Kind::Aggregate) {
     return value;
   }
@@ -172,11 +180,12 @@ TermId Numbers::convert(TermId value, const Type &from, const Type &to) {
     const std::optional<Fraction> parts = fractionOf(value);
     return parts ? terms_.apply(Op::SDiv, parts->numerator, parts->denominator) : fresh(to);
   }
-  if (to.kind == Type::Kind::Unsigned && to.bytes < from.bytes && to.bytes < sizeof(int32_t)) {
-    return terms_.apply(Op::And, value,
-                        terms_.constant(static_cast<int64_t>(program::maskOf(8 * to.bytes))));
+  if (!to.isInteger() || (from.kind == to.kind && from.bytes <= to.bytes)) {
+    return value;
   }
-  return wrap(value, to);
+  const bool changes = terms_.anyChoice(value, [&](TermId choice) { return wrap(choice, to) != choice; });
+  return changes ? terms_.mapChoices(value, [&](TermId choice) { return narrow(choice, to); })
+                 : narrow(value, to);
 }
 
 std::optional<TermId> Numbers::function(std::string_view name, const Type &result,
@@ -219,6 +228,9 @@ std::optional<TermId> Numbers::integerFunction(std::string_view name,
   if (isOneOf({"ctz", "ctzl", "ctzll"})) {
     return terms_.apply(Op::TrailingZeros, a);
   }
+  if (isOneOf({"ffs", "ffsl", "ffsll"})) {
+    return terms_.select(terms_.truth(a), terms_.add(terms_.apply(Op::TrailingZeros, a), 1), a);
+  }
   if (isOneOf({"popcount", "popcountl", "popcountll"})) {
     return terms_.apply(Op::PopCount, a);
   }
@@ -228,8 +240,8 @@ std::optional<TermId> Numbers::integerFunction(std::string_view name,
 std::optional<TermId> Numbers::floatFunction(std::string_view name, const Type &result,
                                              std::span<const TermId> arguments) {
   name.remove_suffix(name.ends_with('f') ? 1 : 0);
-  const std::optional<double> x = realOf(arguments.front());
-  const std::optional<double> y = realOf(arguments.back());
+  const std::optional<double> x = terms_.realOf(arguments.front());
+  const std::optional<double> y = terms_.realOf(arguments.back());
   if (x && y) {
     const std::optional<double> value = evaluate(name, *x, *y);
     return value ? std::optional(rounded(*value, result)) : std::nullopt;

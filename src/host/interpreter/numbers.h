@@ -28,8 +28,8 @@ private:
 
   TermId integer(TermId value);
   TermId wrap(TermId value, const Type &type);
+  TermId narrow(TermId value, const Type &type);
   TermId rounded(double value, const Type &type);
-  [[nodiscard]] std::optional<double> realOf(TermId value) const;
   std::optional<Fraction> fractionOf(TermId value);
   TermId floating(program::Op op, const Type &result, TermId a, TermId b);
   TermId symbolicFloating(program::Op op, Fraction a, Fraction b);

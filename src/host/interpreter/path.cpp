@@ -46,19 +46,19 @@ std::optional<bool> Paths::decide(const Path &path, TermId condition) {
   return std::nullopt;
 }
 
-Path Paths::fork(Path &path, TermId condition) {
+Path Paths::fork(Path &path, TermId condition, const clang::Stmt *place) {
   Path rest = path;
-  path.guards.push_back({condition, path.weight});
-  rest.guards.push_back({terms_.negate(condition), path.weight});
+  path.guards.push_back({condition, path.weight, place});
+  rest.guards.push_back({terms_.negate(condition), path.weight, place});
   rest.weight = llvm::xxh3_64bits(std::bit_cast<std::array<uint8_t, sizeof forks_>>(++forks_));
   path.weight -= rest.weight;
   return rest;
 }
 
-TermId Paths::conjunction(const Path &path, size_t first) {
-  TermId all = terms_.constant(1);
-  for (const Path::Guard &guard : llvm::drop_begin(path.guards, first)) {
-    all = terms_.apply(Op::And, all, guard.condition);
+TermId conjunction(Terms &terms, std::span<const Path::Guard> guards) {
+  TermId all = terms.constant(1);
+  for (const Path::Guard &guard : guards) {
+    all = terms.apply(Op::And, all, guard.condition);
   }
   return all;
 }
@@ -74,8 +74,8 @@ void Paths::join(Path &path, Path other) {
   if (other.guards.size() == shared) {
     std::swap(path, other);
   }
-  const TermId ours = conjunction(path, shared);
-  const TermId theirs = conjunction(other, shared);
+  const TermId ours = conjunction(terms_, std::span(path.guards).subspan(shared));
+  const TermId theirs = conjunction(terms_, std::span(other.guards).subspan(shared));
   TermId choice = theirs;
   if (shared == other.guards.size()) {
     choice = terms_.unknown({.max = 1});

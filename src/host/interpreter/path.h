@@ -12,6 +12,7 @@ struct Path {
   struct Guard {
     TermId condition = kNothing;
     uint64_t weightBefore = 0;
+    const clang::Stmt *place = nullptr;
 
     bool operator==(const Guard &) const = default;
   };
@@ -21,6 +22,8 @@ struct Path {
   Heap heap;
 };
 
+TermId conjunction(Terms &terms, std::span<const Path::Guard> guards);
+
 /// Forks and joins paths.
 class Paths {
 public:
@@ -29,13 +32,12 @@ public:
   /// The value of a condition, if it is constant or the guards settle it.
   std::optional<bool> decide(const Path &path, TermId condition);
   /// Narrows `path` to where the condition holds, and returns the rest.
-  Path fork(Path &path, TermId condition);
+  Path fork(Path &path, TermId condition, const clang::Stmt *place);
   /// Joins `other` into `path`.
   void join(Path &path, Path other);
 
 private:
   std::optional<bool> follows(TermId fact, TermId condition, unsigned depth);
-  TermId conjunction(const Path &path, size_t first);
 
   Terms &terms_;
   Memory &memory_;

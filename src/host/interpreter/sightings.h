@@ -1,43 +1,82 @@
 #pragma once
 
-#include "host/interpreter/terms.h"
+#include "host/interpreter/path.h"
 #include "smemlint/host/host_facts.h"
 
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace smemlint::host {
 
-/// A launch as the interpreter met it. The values of its arguments are TermIds too.
+/// The limit on dynamic memory of a kernel that has not opted in.
+inline constexpr int64_t kNoOptIn = -1;
+
+/// One scalar that a kernel is given, in an argument or in a variable on the device.
+struct Scalar {
+  Global *variable = nullptr;
+  uint32_t parameter = 0;
+  uint32_t offset = 0;
+  const Type *type = nullptr;
+  TermId value = kNothing; ///< As in Argument.
+
+  [[nodiscard]] auto place() const { return std::tuple(variable, parameter, offset, type->bytes); }
+};
+
+/// A launch as the interpreter met it.
 struct Sighting {
+  Function *kernel = nullptr;
+  const Function *entryPoint = nullptr;
   const clang::Stmt *site = nullptr;
   std::vector<const clang::Stmt *> callers; ///< The innermost first.
   SourceLocation outerCaller;               ///< In another file, if any.
-  std::vector<TermId> guards;
+  std::vector<Path::Guard> guards;
   std::array<TermId, 3> grid{};
   std::array<TermId, 3> block{};
   std::array<TermId, 3> cluster{};
   TermId dynamicBytes = kNothing;
   TermId optInBytes = kNothing;
-  std::vector<Argument> arguments;
+  std::vector<Scalar> scalars;
   bool reached = true;
-  unsigned run = 0; ///< Counts the roots that were run.
+  bool deferred = false; ///< It is a node of a graph, and runs later.
+  bool unknownAttributes = false;
+};
+
+struct OptIn {
+  const Function *kernel = nullptr; ///< Null if it is not known.
+  const Function *entryPoint = nullptr;
+  TermId bytes = kNothing;
+};
+
+/// A place where a kernel may be launched in a way that no sighting covers.
+struct Gap {
+  enum class Kind : uint8_t {
+    UnknownKernel, ///< It concerns each kernel whose address is taken.
+    KernelHandedOver,
+    OutOfSteps,
+  };
+  Kind kind = Kind::UnknownKernel;
+  const Function *kernel = nullptr;
+  const clang::Stmt *place = nullptr;
 };
 
 /// What the interpreter has found so far.
 struct Sightings {
-  llvm::MapVector<Function *, std::vector<Sighting>> launches; ///< By kernel.
+  struct Mark {
+    size_t launches = 0;
+    size_t externalCalls = 0;
+  };
+
+  std::vector<Sighting> launches;
   std::vector<ExternalCall> externalCalls;
-  /// The kernels whose limit on dynamic memory is set anywhere. Null stands for an unknown one.
-  llvm::DenseSet<const Function *> optedIn;
+  std::vector<OptIn> optIns;
+  std::vector<Gap> gaps;
+  /// Functions that lead to launches, and may be called with values that no run gave them.
+  llvm::SetVector<Function *> unfollowed;
 
-  /// Keeps a bounded number for each kernel, preferring those with new blocks or sizes.
-  void add(Function &kernel, Sighting sighting);
-  void add(ExternalCall call);
+  [[nodiscard]] Mark mark() const { return {launches.size(), externalCalls.size()}; }
+  void rollBack(Mark mark) {
+    launches.resize(mark.launches);
+    externalCalls.resize(mark.externalCalls);
+  }
 };
-
-/// The distinct launches of one kernel, each with only the expressions and guards that it needs.
-std::vector<Launch> summarise(const std::vector<Sighting> &sightings, bool optedIn, Terms &terms,
-                              const HostCode &code);
 
 } // namespace smemlint::host

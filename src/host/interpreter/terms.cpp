@@ -9,8 +9,9 @@ namespace {
 
 using program::Op;
 using Kind = Term::Kind;
+using Role = Term::Role;
 
-/// A comparison is pushed into choices between constants up to this depth.
+/// Nested choices are looked through up to this depth.
 constexpr unsigned kChoiceDepth = 6;
 
 bool commutes(Op op) {
@@ -22,12 +23,16 @@ bool isOrder(Op op) { return op >= Op::ULt && op <= Op::SLe; }
 
 } // namespace
 
-TermId Terms::intern(Term term) {
-  const unsigned tag = static_cast<unsigned>(term.kind) << 8U | static_cast<unsigned>(term.op);
-  const auto [a, b, c] = term.operands;
-  const auto [entry, added] = index_.try_emplace({tag, term.value, a, b, c}, next());
+TermId Terms::append(Role role, size_t index) {
+  terms_.push_back({{Kind::Unknown, Op::Move, static_cast<int64_t>(index), {}}, role});
+  return next() - 1;
+}
+
+TermId Terms::intern(Op op, std::array<TermId, 3> operands, bool boolean) {
+  const auto [a, b, c] = operands;
+  const auto [entry, added] = applications_.try_emplace({static_cast<unsigned>(op), a, b, c}, next());
   if (added) {
-    terms_.push_back(term);
+    terms_.push_back({{Kind::Apply, op, 0, operands}, Role::None, boolean});
   }
   return entry->second;
 }
@@ -37,38 +42,44 @@ std::optional<int64_t> Terms::constantOf(TermId id) const {
 }
 
 Function *Terms::functionOf(TermId id) const {
-  return terms_[id].kind == Kind::Function ? functions_[terms_[id].value] : nullptr;
+  return terms_[id].role == Role::Function ? functions_[terms_[id].value] : nullptr;
 }
 
 Global *Terms::globalOf(TermId id) const {
-  return terms_[id].kind == Kind::Global ? globals_[terms_[id].value] : nullptr;
+  return terms_[id].role == Role::Global ? globals_[terms_[id].value] : nullptr;
 }
 
 Source *Terms::sourceOf(TermId id) {
-  return terms_[id].kind == Kind::Unknown ? &sources_[terms_[id].value] : nullptr;
+  return terms_[id].role == Role::Value ? &sources_[terms_[id].value] : nullptr;
+}
+
+std::optional<double> Terms::realOf(TermId id) const {
+  const Term &term = terms_[id];
+  return term.is(Op::FPResize) ? std::optional(std::bit_cast<double>(terms_[term.operands[0]].value))
+                               : std::nullopt;
 }
 
 TermId Terms::constant(int64_t value) {
-  return intern({.kind = Kind::Constant, .boolean = value == 0 || value == 1, .value = value});
+  const auto [entry, added] = constants_.try_emplace(value, next());
+  if (added) {
+    terms_.push_back({{Kind::Constant, Op::Move, value, {}}, Role::None, value == 0 || value == 1});
+  }
+  return entry->second;
 }
 
 TermId Terms::unknown(const Source &source) {
-  terms_.push_back({.kind = Kind::Unknown,
-                    .boolean = source.min == 0 && source.max == 1 && !source.pointer,
-                    .value = static_cast<int64_t>(sources_.size())});
   sources_.push_back(source);
-  return next() - 1;
+  const TermId id = append(Role::Value, sources_.size() - 1);
+  terms_[id].boolean = source.min == 0 && source.max == 1 && !source.isPointer();
+  return id;
 }
 
-TermId Terms::object() {
-  terms_.push_back({Kind::Object});
-  return next() - 1;
-}
+TermId Terms::object(Origin contents) { return append(Role::Object, static_cast<size_t>(contents)); }
 
 TermId Terms::global(Global &global) {
   const auto [entry, added] = entities_.try_emplace(&global, next());
   if (added) {
-    terms_.push_back({.kind = Kind::Global, .value = static_cast<int64_t>(globals_.size())});
+    append(Role::Global, globals_.size());
     globals_.push_back(&global);
   }
   return entry->second;
@@ -77,18 +88,18 @@ TermId Terms::global(Global &global) {
 TermId Terms::function(Function &function) {
   const auto [entry, added] = entities_.try_emplace(&function, next());
   if (added) {
-    terms_.push_back({.kind = Kind::Function, .value = static_cast<int64_t>(functions_.size())});
+    append(Role::Function, functions_.size());
     functions_.push_back(&function);
   }
   return entry->second;
 }
 
 TermId Terms::real(double value) {
-  return intern({.kind = Kind::Real, .value = std::bit_cast<int64_t>(value)});
+  return intern(Op::FPResize, {constant(std::bit_cast<int64_t>(value))});
 }
 
 TermId Terms::ratio(TermId numerator, TermId denominator) {
-  return intern({.kind = Kind::Ratio, .operands = {numerator, denominator}});
+  return intern(Op::FDiv, {numerator, denominator});
 }
 
 std::pair<TermId, int64_t> Terms::split(TermId id) const {
@@ -106,9 +117,35 @@ TermId Terms::root(TermId address) const {
   return address;
 }
 
-bool Terms::isAddress(TermId id) const {
-  const Kind kind = terms_[root(id)].kind;
-  return kind == Kind::Object || kind == Kind::Global || kind == Kind::Function;
+bool Terms::isAddress(TermId id) const { return terms_[root(id)].role >= Role::Object; }
+
+bool Terms::isPointer(TermId id) const {
+  const Term &term = terms_[root(id)];
+  return term.role >= Role::Object || (term.role == Role::Value && sources_[term.value].isPointer());
+}
+
+TermId Terms::distanceFromRoot(TermId address) {
+  const Term &term = terms_[address];
+  return term.is(Op::Add) || term.is(Op::Sub)
+             ? apply(term.op, distanceFromRoot(term.operands[0]), term.operands[1])
+             : constant(0);
+}
+
+TermId Terms::mapChoices(TermId id, llvm::function_ref<TermId(TermId)> change, unsigned depth) {
+  if (!terms_[id].is(Op::Select) || depth == kChoiceDepth) {
+    return change(id);
+  }
+  const auto [condition, a, b] = terms_[id].operands;
+  const TermId first = mapChoices(a, change, depth + 1);
+  return select(condition, first, mapChoices(b, change, depth + 1));
+}
+
+bool Terms::anyChoice(TermId id, llvm::function_ref<bool(TermId)> test, unsigned depth) const {
+  const Term &term = terms_[id];
+  if (!term.is(Op::Select) || depth == kChoiceDepth) {
+    return test(id);
+  }
+  return anyChoice(term.operands[1], test, depth + 1) || anyChoice(term.operands[2], test, depth + 1);
 }
 
 TermId Terms::apply(Op op, TermId a, TermId b) {
@@ -121,12 +158,16 @@ TermId Terms::apply(Op op, TermId a, TermId b) {
     return apply(op, b, a);
   }
   const bool compares = program::isIntegerComparison(op);
+  if ((compares || op == Op::Sub) && isPointer(b) && root(a) == root(b)) {
+    const TermId first = distanceFromRoot(a);
+    return apply(op, first, distanceFromRoot(b));
+  }
   const bool logical = op >= Op::And && op <= Op::Xor && terms_[a].boolean && terms_[b].boolean;
   const TermId simpler = compares  ? simplifyComparison(op, a, b)
                          : logical ? simplifyLogic(op, a, b)
                          : right   ? simplifyWithConstant(op, a, *right)
                                    : simplifyArithmetic(op, a, b);
-  return simpler != kNothing ? simpler : intern({Kind::Apply, op, compares || logical, 0, {a, b}});
+  return simpler != kNothing ? simpler : intern(op, {a, b}, compares || logical);
 }
 
 TermId Terms::simplifyArithmetic(Op op, TermId a, TermId b) {
@@ -168,25 +209,21 @@ TermId Terms::simplifyWithConstant(Op op, TermId a, int64_t b) {
   return kNothing;
 }
 
-bool Terms::choosesConstants(TermId id, unsigned depth) const {
-  const Term &term = terms_[id];
-  if (!term.is(Op::Select)) {
-    return term.kind == Kind::Constant || isAddress(id);
-  }
-  return depth != 0 && choosesConstants(term.operands[1], depth - 1) &&
-         choosesConstants(term.operands[2], depth - 1);
-}
-
 TermId Terms::simplifyComparison(Op op, TermId a, TermId b) {
   const auto [left, leftOffset] = split(a);
   const auto [right, rightOffset] = split(b);
-  if (left == right) {
+  // An unsigned count that is decremented may wrap on purpose.
+  const bool mayWrap = (op == Op::ULt || op == Op::ULe) && std::min(leftOffset, rightOffset) < 0;
+  if (left == right && left != kNothing && !mayWrap) {
     return apply(op, constant(leftOffset), constant(rightOffset));
   }
   const std::optional<int64_t> bound = constantOf(b);
-  if (bound && terms_[a].is(Op::Select) && choosesConstants(a, kChoiceDepth)) {
-    const auto [condition, first, second] = terms_[a].operands;
-    return select(condition, apply(op, first, b), apply(op, second, b));
+  const auto varies = [&](TermId choice) { return !constantOf(choice) && !isAddress(choice); };
+  if (bound && terms_[a].is(Op::Select) && !anyChoice(a, varies)) {
+    return mapChoices(a, [&](TermId choice) { return apply(op, choice, b); });
+  }
+  if (constantOf(a) && terms_[b].is(Op::Select) && !anyChoice(b, varies)) {
+    return mapChoices(b, [&](TermId choice) { return apply(op, a, choice); });
   }
   if (isOrder(op)) {
     return kNothing;
@@ -225,16 +262,16 @@ TermId Terms::negate(TermId condition) {
     return constant(term.value == 0 ? 1 : 0);
   }
   if (term.is(Op::Eq) || term.is(Op::Ne)) {
-    result = intern({Kind::Apply, term.op == Op::Eq ? Op::Ne : Op::Eq, true, 0, {a, b}});
+    result = intern(term.op == Op::Eq ? Op::Ne : Op::Eq, {a, b}, true);
   } else if (term.is(Op::SLt) || term.is(Op::SLe)) {
-    result = intern({Kind::Apply, term.op == Op::SLt ? Op::SLe : Op::SLt, true, 0, {b, a}});
+    result = intern(term.op == Op::SLt ? Op::SLe : Op::SLt, {b, a}, true);
   } else if (term.is(Op::ULt) || term.is(Op::ULe)) {
-    result = intern({Kind::Apply, term.op == Op::ULt ? Op::ULe : Op::ULt, true, 0, {b, a}});
+    result = intern(term.op == Op::ULt ? Op::ULe : Op::ULt, {b, a}, true);
   } else if (term.boolean && (term.is(Op::And) || term.is(Op::Or))) {
     const TermId first = negate(a);
     result = apply(term.op == Op::And ? Op::Or : Op::And, first, negate(b));
   } else {
-    result = intern({Kind::Apply, Op::Eq, true, 0, {condition, constant(0)}});
+    result = intern(Op::Eq, {condition, constant(0)}, true);
   }
   terms_[condition].negation = result;
   if (term.boolean) {
@@ -271,7 +308,7 @@ TermId Terms::select(TermId condition, TermId a, TermId b) {
     const Op larger = isSigned ? Op::SMax : Op::UMax;
     return apply(a == test.operands[0] ? smaller : larger, a, b);
   }
-  return intern({Kind::Apply, Op::Select, boolean, 0, {condition, a, b}});
+  return intern(Op::Select, {condition, a, b}, boolean);
 }
 
 } // namespace smemlint::host

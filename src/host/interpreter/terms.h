@@ -3,54 +3,58 @@
 #include "host/interpreter/host_code.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <deque>
+#include <unordered_map>
 
 namespace smemlint::host {
 
-using TermId = uint32_t;
+using TermId = ExprId;
 
-/// No value, or a float of which nothing is known.
+/// No value, or a float of which nothing is known. Operands that a term lacks are kNothing too.
 inline constexpr TermId kNothing = 0;
 
-/// A symbolic host value. Integers are 64 bits wide; only constants wrap at their type's width.
-struct Term {
-  enum class Kind : uint8_t {
-    Nothing,
-    Constant,
-    Unknown, ///< `value` indexes the table of unknowns.
-    Apply,
-    Object, ///< The address of a local or of a new object.
-    Global, ///< The address of a Global.
+/// An expression of host code. Integers are 64 bits wide; only constants wrap at their type's width.
+/// A float is an FPResize of a double's bits, or an FDiv of two integers, as in `ceil(n / 256.0)`.
+struct Term : Expr {
+  /// What an unknown stands for. `value` indexes the table of that role.
+  enum class Role : uint8_t {
+    None,
+    Value,
+    Object, ///< The address of a local or of a new object. `value` is the Origin of its contents.
+    Global,
     Function,
-    Real,  ///< The double with the bits `value`.
-    Ratio, ///< A float that is the quotient of two integers, as in `ceil(n / 256.0)`.
   };
-  Kind kind = Kind::Nothing;
-  program::Op op = program::Op::Move;
+  Role role = Role::None;
   bool boolean = false; ///< It is 0 or 1.
-  int64_t value = 0;
-  std::array<TermId, 3> operands{};
   TermId negation = kNothing;
 
   [[nodiscard]] bool is(program::Op other) const { return kind == Kind::Apply && op == other; }
+  [[nodiscard]] bool isFloat() const { return kind == Kind::Apply && op > program::Op::Select; }
 };
 
 /// Where an unknown comes from. Its name is spelled only if a launch needs it.
 struct Source {
-  const clang::Stmt *origin = nullptr;
-  std::string_view name;   ///< Of a variable that holds it; it wins over `origin`.
+  const clang::Stmt *expression = nullptr;
+  std::string_view name;   ///< Of a variable that holds it; it wins over `expression`.
   std::string_view suffix; ///< The path to a member.
   int64_t min = 0;
   int64_t max = INT32_MAX;
-  bool pointer = false;
-  bool capability = false; ///< It holds a compute capability, in whatever unit.
+  int64_t multipleOf = 1;
+  const Type *type = nullptr; ///< Null where the range is exact.
+  Origin origin = Origin::Opaque;
+  bool persistent = false; ///< Earlier calls of an entry point left it behind.
+
+  [[nodiscard]] bool isPointer() const {
+    return type != nullptr && type->kind == Type::Kind::Pointer;
+  }
 };
 
 /// Makes simplified terms, each once.
 class Terms {
 public:
-  Terms() : terms_(1) {}
+  Terms() { append(Term::Role::None, 0); }
 
   const Term &operator[](TermId id) const { return terms_[id]; }
   [[nodiscard]] TermId next() const { return terms_.size(); }
@@ -58,10 +62,11 @@ public:
   [[nodiscard]] Function *functionOf(TermId id) const;
   [[nodiscard]] Global *globalOf(TermId id) const;
   [[nodiscard]] Source *sourceOf(TermId id);
+  [[nodiscard]] std::optional<double> realOf(TermId id) const;
 
   TermId constant(int64_t value);
   TermId unknown(const Source &source);
-  TermId object();
+  TermId object(Origin contents = Origin::Opaque);
   TermId global(Global &global);
   TermId function(Function &function);
   TermId real(double value);
@@ -72,6 +77,11 @@ public:
   /// 1 if `id` is not zero, else 0.
   TermId truth(TermId id) { return apply(program::Op::Ne, id, constant(0)); }
   TermId negate(TermId condition);
+  /// Applies `change` to each value that nested choices may give, or to choices that lie too deep.
+  TermId mapChoices(TermId id, llvm::function_ref<TermId(TermId)> change, unsigned depth = 0);
+  /// Whether `test` holds for one of those values.
+  [[nodiscard]] bool anyChoice(TermId id, llvm::function_ref<bool(TermId)> test,
+                               unsigned depth = 0) const;
 
   /// Splits off a constant that is added.
   [[nodiscard]] std::pair<TermId, int64_t> split(TermId id) const;
@@ -79,21 +89,25 @@ public:
   [[nodiscard]] TermId root(TermId address) const;
   /// Whether it is the address of something known, and so not null.
   [[nodiscard]] bool isAddress(TermId id) const;
+  /// Whether it is such an address, or is computed from an unknown pointer.
+  [[nodiscard]] bool isPointer(TermId id) const;
 
 private:
-  TermId intern(Term term);
+  TermId append(Term::Role role, size_t index);
+  TermId intern(program::Op op, std::array<TermId, 3> operands, bool boolean = false);
+  TermId distanceFromRoot(TermId address);
   TermId simplifyArithmetic(program::Op op, TermId a, TermId b);
   TermId simplifyWithConstant(program::Op op, TermId a, int64_t b);
   TermId simplifyComparison(program::Op op, TermId a, TermId b);
   TermId simplifyLogic(program::Op op, TermId a, TermId b);
-  [[nodiscard]] bool choosesConstants(TermId id, unsigned depth) const;
 
   std::deque<Term> terms_;
   std::deque<Source> sources_;
   std::vector<Global *> globals_;
   std::vector<Function *> functions_;
   llvm::DenseMap<const void *, TermId> entities_;
-  llvm::DenseMap<std::tuple<unsigned, int64_t, TermId, TermId, TermId>, TermId> index_;
+  std::unordered_map<int64_t, TermId> constants_;
+  llvm::DenseMap<std::tuple<unsigned, TermId, TermId, TermId>, TermId> applications_;
 };
 
 } // namespace smemlint::host

@@ -1,4 +1,4 @@
-#include "host/interpreter/kernel_linking.h"
+#include "host/summary/kernel_linking.h"
 
 #include "smemlint/symbolic/expressions.h"
 
@@ -6,9 +6,9 @@
 
 namespace smemlint::host {
 
-using namespace symbolic;
 namespace {
 
+constexpr size_t kMaxCallsOfOneFunction = 16;
 /// A parameter that no kernel has. Its offsets are indexes into configurationOf.
 constexpr uint32_t kConfiguration = UINT32_MAX;
 
@@ -48,7 +48,7 @@ ExternalCall exportLaunch(std::string symbol, const Launch &launch) {
 Launch importLaunch(const ExternalCall &call, const std::vector<Parameter> &parameters) {
   Launch launch{.location = call.location};
   // Any file may have raised the limit.
-  launch.optInBytes = addUnknown(launch, {"limit"});
+  launch.optInBytes = addUnknown(launch, {.name = "limit", .origin = Origin::Opaque});
   const auto configuration = configurationOf(launch);
   for (const auto &[parameter, offset, value] : call.values) {
     const Type *type =
@@ -61,6 +61,31 @@ Launch importLaunch(const ExternalCall &call, const std::vector<Parameter> &para
     }
   }
   return launch;
+}
+
+std::vector<ExternalCall> distinctCalls(const std::vector<ExternalCall> &calls) {
+  const auto key = [](const ExternalCall::Value &given) {
+    return std::tuple(given.parameter, given.offset, given.value);
+  };
+  std::vector<ExternalCall> distinct;
+  std::map<std::string, std::vector<size_t>> bySymbol;
+  for (const ExternalCall &call : calls) {
+    std::vector<size_t> &known = bySymbol[call.symbol];
+    if (std::ranges::any_of(known, [&](size_t index) {
+          return std::ranges::equal(distinct[index].values, call.values, {}, key, key);
+        })) {
+      continue;
+    }
+    if (known.size() < kMaxCallsOfOneFunction) {
+      known.push_back(distinct.size());
+      distinct.push_back(call);
+    } else {
+      std::erase_if(distinct[known.back()].values, [&](const ExternalCall::Value &given) {
+        return std::ranges::find(call.values, key(given), key) == call.values.end();
+      });
+    }
+  }
+  return distinct;
 }
 
 } // namespace smemlint::host
