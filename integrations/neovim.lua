@@ -11,5 +11,9 @@ vim.api.nvim_create_autocmd('FileType', {
       client = client or vim.lsp.start_client(config)
       vim.lsp.buf_attach_client(event.buf, client)
     end
+    vim.api.nvim_create_autocmd({ 'CursorHold', 'InsertLeave' }, {
+      buffer = event.buf,
+      callback = function() vim.lsp.codelens.refresh({ bufnr = event.buf }) end,
+    })
   end,
 })

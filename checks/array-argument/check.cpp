@@ -1,5 +1,7 @@
 #include "checks/check.h"
 #include "checks/overruns.h"
+#include "checks/pictures/pictures.h"
+#include "checks/repairs/repairs.h"
 #include "sizeof_parameter.h"
 
 namespace smemlint::checks::array_argument {
@@ -35,7 +37,9 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
   return fault;
 }
 
-void advise(const Kernel & /*kernel*/, Fault &fault) {
+void advise(const Kernel &kernel, Fault &fault) {
+  drawLayout(kernel, fault);
+  repairs::offer(fault, repairs::growArray(kernel, fault));
   fault.help({}, "pass the array's real length and stay below it, or make the array larger");
 }
 

@@ -2,6 +2,7 @@
 
 #include "checks/ast_scope.h"
 
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 
@@ -115,6 +116,38 @@ const clang::Stmt *findSizeof(const clang::Stmt *statement, const clang::ParmVar
   return nullptr;
 }
 
+/// Turns `T cells[N]` into `T (&cells)[N]`, which keeps its length. Callers with arrays of another
+/// length then fail to compile, so such a fix does not pass.
+std::vector<Fix> takeByReference(const AstScope &scope, const clang::Stmt &size) {
+  const auto &measure = *llvm::cast<clang::UnaryExprOrTypeTraitExpr>(
+      llvm::cast<clang::Expr>(size).IgnoreParenImpCasts());
+  const auto &parameter = *llvm::cast<clang::ParmVarDecl>(variableOf(measure.getArgumentExpr()));
+  const auto *function = dyn_cast<clang::FunctionDecl>(parameter.getDeclContext());
+  if (function == nullptr || function->getMostRecentDecl() != function->getFirstDecl() ||
+      !parameter.getOriginalType()->isArrayType() ||
+      parameter.getOriginalType()->isIncompleteArrayType() || parameter.getLocation().isMacroID()) {
+    return {};
+  }
+  const std::string name = parameter.getNameAsString();
+  const SourceLocation begin = scope.locate(parameter.getLocation());
+  const SourceLocation end{begin.file, begin.line,
+                           static_cast<unsigned>(begin.column + name.size())};
+  return {{"take '" + name + "' by reference", {{begin, end, "(&" + name + ")"}}}};
+}
+
+std::optional<Layout> drawDecay(const clang::ASTContext &context, const clang::Expr &argument,
+                                const std::string &name) {
+  using Kind = Layout::Stretch::Kind;
+  const clang::QualType type = argument.IgnoreParenImpCasts()->getType();
+  if (type->isDependentType() || type->isIncompleteType() || !type->isConstantSizeType()) {
+    return std::nullopt;
+  }
+  const int64_t bytes = context.getTypeSizeInChars(type).getQuantity();
+  const int64_t pointer = context.getTypeSizeInChars(context.VoidPtrTy).getQuantity();
+  return Layout{.stretches = {{Kind::Owned, "'" + name + "'", 0, bytes, "the array"},
+                              {Kind::Faulty, "sizeof gives", 0, pointer, "the size of a pointer"}}};
+}
+
 } // namespace
 
 std::vector<Finding> findSizeofParameter(const AstScope &scope, const clang::Stmt &statement) {
@@ -138,7 +171,10 @@ std::vector<Finding> findSizeofParameter(const AstScope &scope, const clang::Stm
         .variable = array->getNameAsString(),
         .related = {{place, "this is the size of a pointer", Role::Access},
                     {place, "pass the length too, or take the array by reference: T (&array)[N]",
-                     Role::Help}}}};
+                     Role::Help}},
+        .fixes = takeByReference(scope, *size),
+        .picture = {.layout = drawDecay(scope.context, *call->getArg(argument),
+                                        array->getNameAsString())}}};
   }
   return {};
 }

@@ -1,9 +1,8 @@
 #include "checks/check.h"
+#include "checks/pictures/pictures.h"
 #include "checks/races.h"
-#include "checks/source_text.h"
+#include "checks/repairs/repairs.h"
 #include "checks/spelling.h"
-
-#include <algorithm>
 
 namespace smemlint::checks::async_copy_race {
 namespace {
@@ -79,47 +78,11 @@ std::string remedy(const Kernel &kernel, const execute::Race &race) {
   }
 }
 
-/// Where a wait for a `cp.async` belongs: before the last barrier between the copy and the access,
-/// or before the access if the thread that copies makes it.
-std::optional<uint32_t> placeToWait(const Kernel &kernel, const execute::Race &race) {
-  if (race.earlier.thread.index == race.later.thread.index) {
-    return race.later.instruction;
-  }
-  for (uint32_t index = race.later.instruction; index > 0 && separates(kernel, index, race);
-       --index) {
-    if (kernel.program.instructions[index].op == Op::Barrier) {
-      return index;
-    }
-  }
-  return std::nullopt;
-}
-
-/// Offers to wait for all of a thread's copies, unless there is a wait that is merely too weak.
-void offerWait(const Kernel &kernel, const execute::Race &race, Fault &fault) {
-  const auto &instructions = kernel.program.instructions;
-  const std::optional<uint32_t> place = placeToWait(kernel, race);
-  if (!place || *place < race.earlier.instruction ||
-      instructions[race.earlier.instruction].op != Op::AsyncCopy ||
-      std::any_of(
-          &instructions[race.earlier.instruction], &instructions[*place],
-          [](const program::Instruction &step) {
-            return step.op == Op::WaitGroup || step.op == Op::AsyncArrive;
-          })) {
-    return;
-  }
-  const SourceText &source = kernel.source(kernel.placeOf(*place).file);
-  if (const std::optional<size_t> token = source.tokenAt(kernel.placeOf(*place))) {
-    for (const size_t start : source.enclosingStatements(*token)) {
-      fault.finding.fixes.push_back({"add __pipeline_wait_prior(0)",
-                                     {source.insertBefore(start, "__pipeline_wait_prior(0);")}});
-    }
-  }
-}
-
 void advise(const Kernel &kernel, Fault &fault) {
   const execute::Race &race = *fault.event<execute::Race>();
   fault.help({}, remedy(kernel, race));
-  offerWait(kernel, race, fault);
+  repairs::offer(fault, repairs::waitForCopies(kernel, race));
+  drawTimeline(kernel, fault);
 }
 
 } // namespace

@@ -2,7 +2,6 @@
 #include "checks/spelling.h"
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <set>
 
@@ -13,26 +12,35 @@ constexpr int64_t kBanks = 32;
 constexpr int64_t kBankBytes = 4;
 constexpr int64_t kBankRowBytes = kBanks * kBankBytes;
 
-/// How many turns the worst group of lanes takes, with the offsets moved by `layout`. Lanes that
-/// touch one word share a turn. Wide accesses are served a half or a quarter of a warp at a time.
-size_t waysOf(const execute::WarpAccess &event, const std::function<int64_t(int64_t)> &layout) {
+/// The banks' use by the worst group of lanes, with the offsets moved by `layout`. Lanes that touch
+/// one word share a turn. Wide accesses are served a half or a quarter of a warp at a time.
+BankUse worstUseOf(const execute::WarpAccess &event,
+                   const std::function<int64_t(int64_t)> &layout) {
   const int64_t bytes = event.first.bytes;
   const size_t groupSize = kBankRowBytes / std::max(bytes, kBankBytes);
-  size_t ways = 1;
+  BankUse worst{.turns = {0}};
   for (size_t group = 0; group < event.offsets.size(); group += groupSize) {
-    std::array<std::set<int64_t>, kBanks> words;
+    BankUse use{std::vector(event.offsets.size(), -1), std::vector(kBanks, 0U)};
+    std::set<int64_t> words;
     for (size_t lane = group; lane < std::min(group + groupSize, event.offsets.size()); ++lane) {
       if (event.offsets[lane].value_or(-1) < 0) {
         continue;
       }
       const int64_t begin = layout(*event.offsets[lane]);
+      use.bankOfLane[lane] = begin / kBankBytes % kBanks;
       for (int64_t word = begin / kBankBytes; word * kBankBytes < begin + bytes; ++word) {
-        words[word % kBanks].insert(word);
-        ways = std::max(ways, words[word % kBanks].size());
+        use.turns[word % kBanks] += words.insert(word).second ? 1 : 0;
       }
     }
+    if (std::ranges::max(use.turns) > std::ranges::max(worst.turns)) {
+      worst = std::move(use);
+    }
   }
-  return ways;
+  return worst;
+}
+
+size_t waysOf(const execute::WarpAccess &event, const std::function<int64_t(int64_t)> &layout) {
+  return std::max(std::ranges::max(worstUseOf(event, layout).turns), 1U);
 }
 
 std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
@@ -45,10 +53,10 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
     return std::nullopt;
   }
   const execute::Access &access = event->first;
-  Fault fault =
-      faultAt(kernel, observation, access,
-              std::to_string(ways) + "-way bank conflict when the warp of " + spell(access.thread) +
-                  " " + verbOf(access) + " '" + kernel.object(access.object).name + "'");
+  Fault fault = faultAt(kernel, observation, access,
+                        std::to_string(ways) + "-way bank conflict when the warp of " +
+                            spell(kernel, access.thread) + " " + verbOf(access) + " '" +
+                            kernel.object(access.object).name + "'");
   fault.finding.severity = Severity::Note;
   fault.weight = ways;
   return fault;
@@ -86,6 +94,7 @@ std::optional<int64_t> paddingFor(const Kernel &kernel, uint32_t object, int64_t
 }
 
 void advise(const Kernel &kernel, Fault &fault) {
+  fault.finding.picture.banks = worstUseOf(*fault.event<execute::WarpAccess>(), std::identity());
   const program::Object &array = kernel.object(fault.object);
   const int64_t element = kernel.elementOf(fault.object).bytes;
   const int64_t declaredRow = rowBytesOf(kernel.program, array.type);

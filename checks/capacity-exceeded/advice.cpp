@@ -1,35 +1,15 @@
 #include "advice.h"
 
-#include "checks/source_text.h"
+#include "checks/pictures/pictures.h"
+#include "checks/repairs/repairs.h"
+#include "checks/spelling.h"
 #include "smemlint/program/targets.h"
 
 namespace smemlint::checks::capacity_exceeded {
-namespace {
-
-/// A call that opts in, before a statement `kernel<<<...>>>(...);`.
-std::optional<Edit> optInEdit(const Kernel &kernel, const symbolic::Launch &launch) {
-  const SourceText &source = kernel.source(launch.location.file);
-  const std::optional<size_t> token = source.tokenAt(launch.location);
-  const std::vector<size_t> statements =
-      token ? source.enclosingStatements(*token) : std::vector<size_t>();
-  if (statements.empty() || launch.bytesSpelling.begin.line == 0 ||
-      source.expressionStart(*token) != statements.front()) {
-    return std::nullopt;
-  }
-  const size_t start = statements.front();
-  const std::optional<size_t> chevrons = source.findAhead(start, "<<<");
-  if (!chevrons) {
-    return std::nullopt;
-  }
-  return source.insertBefore(start, "cudaFuncSetAttribute(" + source.between(start, *chevrons - 1) +
-                                        ", cudaFuncAttributeMaxDynamicSharedMemorySize, " +
-                                        launch.bytesSpelling.text + ");");
-}
-
-} // namespace
 
 void advise(const Kernel &kernel, Fault &fault) {
   const symbolic::Scenario &scenario = fault.scenario();
+  drawLayout(kernel, fault);
   if (!fault.dependsOnLaunch) {
     fault.help({}, "shrink the arrays, or use extern __shared__ memory and opt in to its size");
     return;
@@ -39,11 +19,13 @@ void advise(const Kernel &kernel, Fault &fault) {
     fault.help({}, "use smaller tiles, or fewer of them at a time");
     return;
   }
-  fault.help({}, "before the launch, call cudaFuncSetAttribute(kernel, "
-                 "cudaFuncAttributeMaxDynamicSharedMemorySize, bytes) with the launch's size");
-  if (const auto edit = optInEdit(kernel, *scenario.launch); edit && !scenario.optInBytes) {
-    fault.finding.fixes.push_back({"opt in to the launch's dynamic size", {*edit}});
+  if (scenario.optInBytes) {
+    fault.help({}, "opt in to the launch's own size, " + counted(*scenario.dynamicBytes, "byte") +
+                       " here");
+    return;
   }
+  fault.help({}, "before the launch, " + vocabularyOf(kernel).optIn + " with the launch's size");
+  repairs::offer(fault, repairs::optIn(kernel, *scenario.launch));
 }
 
 } // namespace smemlint::checks::capacity_exceeded

@@ -1,5 +1,7 @@
 #include "checks/check.h"
+#include "checks/pictures/pictures.h"
 #include "checks/races.h"
+#include "checks/repairs/repairs.h"
 #include "checks/spelling.h"
 #include "smemlint/support/names.h"
 
@@ -107,6 +109,8 @@ bool sameFault(const Kernel &kernel, const Fault &a, const Fault &b) {
 }
 
 void advise(const Kernel &kernel, Fault &fault) {
+  drawTimeline(kernel, fault);
+  repairs::offer(fault, repairs::liftBarrier(kernel, fault));
   const Divergence &event = *fault.event<Divergence>();
   if (event.kind == Divergence::Kind::NeverCompletes) {
     fault.help({}, "make the barrier's count match the threads and bytes that arrive at it");

@@ -1,4 +1,5 @@
 #include "checks/check.h"
+#include "checks/pictures/pictures.h"
 #include "checks/spelling.h"
 
 namespace smemlint::checks::extern_alias {
@@ -39,7 +40,8 @@ bool explains(const Kernel &kernel, const Fault & /*cause*/, const Fault &effect
 /// All of a kernel's extern arrays are one buffer, and one new layout mends them.
 bool sameFault(const Kernel & /*kernel*/, const Fault & /*a*/, const Fault & /*b*/) { return true; }
 
-void advise(const Kernel & /*kernel*/, Fault &fault) {
+void advise(const Kernel &kernel, Fault &fault) {
+  drawLayout(kernel, fault);
   fault.help({}, "declare one extern array, and point into it at an offset for each part");
 }
 

@@ -1,4 +1,5 @@
 #include "checks/check.h"
+#include "checks/pictures/pictures.h"
 #include "checks/spelling.h"
 
 namespace smemlint::checks::misaligned_access {
@@ -28,6 +29,7 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
 }
 
 void advise(const Kernel &kernel, Fault &fault) {
+  drawLayout(kernel, fault);
   const auto &event = *fault.event<execute::Misaligned>();
   const std::string alignment = std::to_string(event.alignment);
   if (event.baseOnly) {

@@ -59,6 +59,17 @@ std::vector<const clang::Stmt *> discardedParts(const clang::Stmt &statement) {
   return {};
 }
 
+Timeline drawShift(const std::string &operand, const std::string &shift,
+                   const SourceLocation &place) {
+  using Kind = Timeline::Step::Kind;
+  return {{operand, "a temporary"},
+          {{Kind::Action, 0, "has some value"},
+           {Kind::Action, 1, "gets " + (shift.empty() ? "the shifted value" : shift), place},
+           {Kind::Conflict, 1, "is thrown away", place},
+           {Kind::Missing, 0, "an assignment"},
+           {Kind::Conflict, 0, "still has that value"}}};
+}
+
 Finding describe(const AstScope &scope, const clang::BinaryOperator &shift) {
   const std::string op = shift.getOpcodeStr().str();
   const std::string text = scope.textOf(shift.getSourceRange());
@@ -69,6 +80,8 @@ Finding describe(const AstScope &scope, const clang::BinaryOperator &shift) {
                              (operand.empty() ? "its operand" : "'" + operand + "'") +
                              " does not change",
                   .location = scope.locate(shift.getBeginLoc())};
+  finding.picture.timeline =
+      drawShift(operand.empty() ? "the operand" : operand, text, finding.location);
   const SourceLocation begin = scope.locate(shift.getOperatorLoc());
   finding.related.push_back({begin, "use '" + op + "=' to store the result", Role::Help});
   const clang::Expr &target = *shift.getLHS()->IgnoreParenImpCasts();

@@ -1,5 +1,7 @@
 #include "checks/check.h"
 #include "checks/overruns.h"
+#include "checks/pictures/pictures.h"
+#include "checks/repairs/repairs.h"
 
 namespace smemlint::checks::out_of_bounds {
 namespace {
@@ -17,11 +19,28 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
   return fault;
 }
 
-void advise(const Kernel & /*kernel*/, Fault &fault) {
+std::string remedy(const Kernel &kernel, const Fault &fault) {
   const auto &overrun = *fault.event<execute::OutOfBounds>();
-  const bool below = overrun.subscript ? overrun.subscript->index < 0 : overrun.access.offset < 0;
-  fault.help({}, below ? "guard the access, or shift the index so that it starts at 0"
-                       : "guard the access, or make the array large enough for every index");
+  const uint32_t type = kernel.object(fault.object).type;
+  if (overrun.access.dataIndexed) {
+    return "test or clamp the index, which comes from the data, against the array's real length";
+  }
+  if (overrun.subscript ? overrun.subscript->index < 0 : overrun.access.offset < 0) {
+    return "guard the access, or shift the index so that it starts at the first element";
+  }
+  if (!kernel.leavesObject(overrun.access, fault.scenario())) {
+    return "keep each subscript within its own dimension, or widen that dimension";
+  }
+  const bool isArray =
+      type == kNone || kernel.program.types[type].kind == program::Type::Kind::Array;
+  return isArray ? "guard the access, or make the array large enough for every index"
+                 : "keep the access within the variable, or declare an array";
+}
+
+void advise(const Kernel &kernel, Fault &fault) {
+  fault.help({}, remedy(kernel, fault));
+  repairs::offer(fault, repairs::growArray(kernel, fault));
+  drawLayout(kernel, fault);
 }
 
 } // namespace

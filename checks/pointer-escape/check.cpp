@@ -1,4 +1,5 @@
 #include "checks/check.h"
+#include "checks/pictures/pictures.h"
 #include "checks/spelling.h"
 
 namespace smemlint::checks::pointer_escape {
@@ -11,15 +12,16 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
   }
   Fault fault = faultAt(
       kernel, observation, kernel.program.instructions[event->instruction].site, event->thread,
-      spell(event->thread) + " stores the address of shared '" + kernel.object(event->object).name +
-          "' in global memory, where it outlives the block");
+      spell(kernel, event->thread) + " stores the address of shared '" +
+          kernel.object(event->object).name + "' in global memory, where it outlives the block");
   fault.object = event->object;
   fault.instruction = event->instruction;
   fault.noteDeclaration(kernel);
   return fault;
 }
 
-void advise(const Kernel & /*kernel*/, Fault &fault) {
+void advise(const Kernel &kernel, Fault &fault) {
+  drawTimeline(kernel, fault);
   fault.help({}, "copy the data to global memory, or store an index in place of the address");
 }
 

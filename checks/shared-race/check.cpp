@@ -1,4 +1,5 @@
 #include "checks/check.h"
+#include "checks/pictures/pictures.h"
 #include "checks/races.h"
 #include "checks/spelling.h"
 
@@ -44,9 +45,11 @@ bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
 
 void advise(const Kernel &kernel, Fault &fault) {
   if (const auto *race = fault.event<execute::Race>()) {
-    adviseOnRace(kernel, fault, race->acrossBlocks ? "cluster.sync()" : "__syncthreads()");
+    adviseOnRace(kernel, fault,
+                 race->acrossBlocks ? "cluster.sync()" : vocabularyOf(kernel).blockBarrier);
   } else {
     fault.help({}, "call cluster.sync() after the last remote access, before any block exits");
+    drawTimeline(kernel, fault, {"cluster.sync()"});
   }
 }
 

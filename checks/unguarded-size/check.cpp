@@ -1,5 +1,7 @@
 #include "checks/check.h"
 #include "checks/assumptions.h"
+#include "checks/pictures/pictures.h"
+#include "checks/repairs/statements.h"
 
 #include <algorithm>
 
@@ -20,6 +22,8 @@ bool isPlainer(const Fault &a, const Fault &b) {
 
 Fault restate(const Kernel &kernel, const std::vector<Fault> &faults) {
   Fault fault = *std::ranges::min_element(faults, isPlainer);
+  drawLayout(kernel, fault);
+  drawTimeline(kernel, fault);
   Finding &finding = fault.finding;
   const symbolic::Condition &condition = *fault.observation->condition;
   const SourceLocation &launch = fault.scenario().launch->location;
@@ -36,6 +40,11 @@ Fault restate(const Kernel &kernel, const std::vector<Fault> &faults) {
   const std::string test = spellAsTest(condition);
   fault.help({}, test.empty() ? "bound the values in the kernel"
                               : "check that " + test + " before the launch, or assert it");
+  const std::string guard = "assert(" + test + ")";
+  if (const std::optional<Edit> edit = insertBeforeStatement(kernel, launch, guard + ";");
+      edit && !test.empty()) {
+    finding.fixes = {{"add " + guard, {*edit}}};
+  }
   return fault;
 }
 

@@ -1,4 +1,6 @@
 #include "checks/check.h"
+#include "checks/pictures/pictures.h"
+#include "checks/repairs/repairs.h"
 #include "checks/spelling.h"
 
 namespace smemlint::checks::uninitialized_read {
@@ -19,9 +21,15 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
   return fault;
 }
 
-void advise(const Kernel & /*kernel*/, Fault &fault) {
-  fault.help({}, "shared memory starts with arbitrary contents: store to every cell that is read, "
-                 "or read only the cells that were stored");
+void advise(const Kernel &kernel, Fault &fault) {
+  const std::optional<Fix> clear = repairs::clearAccumulator(kernel, fault);
+  fault.help(
+      {},
+      "shared memory starts with arbitrary contents: " +
+          (clear ? clear->title
+                 : "store to every cell that is read, or read only the cells that were stored"));
+  repairs::offer(fault, clear);
+  drawLayout(kernel, fault);
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "checks/check.h"
 #include "checks/races.h"
+#include "checks/spelling.h"
 
 namespace smemlint::checks::warp_race {
 namespace {
@@ -9,13 +10,16 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
   if (race == nullptr || !race->sameWarp || losesUpdate(*race) || isAsynchronous(*race)) {
     return std::nullopt;
   }
-  Fault fault = raceFault(kernel, observation, *race, "__syncwarp() or barrier");
+  Fault fault =
+      raceFault(kernel, observation, *race, vocabularyOf(kernel).warpBarrier + " or barrier");
   fault.finding.message += "; the lanes of a warp need not run in lockstep";
   fault.soften();
   return fault;
 }
 
-void advise(const Kernel &kernel, Fault &fault) { adviseOnRace(kernel, fault, "__syncwarp()"); }
+void advise(const Kernel &kernel, Fault &fault) {
+  adviseOnRace(kernel, fault, vocabularyOf(kernel).warpBarrier);
+}
 
 } // namespace
 

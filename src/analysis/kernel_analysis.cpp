@@ -35,8 +35,9 @@ struct KernelAnalysis::Shared {
   verdict::Options options;
 };
 
-KernelAnalysis::KernelAnalysis(const Job &job, std::string file, unsigned instances)
-    : job_(job), file_(std::move(file)),
+KernelAnalysis::KernelAnalysis(const Job &job, std::string file, unsigned instances,
+                               const checks::Outline *outline)
+    : job_(job), file_(std::move(file)), outline_(outline),
       shared_(new Shared{{.architecture = job.request.command.architecture,
                           .warpAccesses = job.checks.contains("bank-conflict"),
                           .proofs = job.proofs,
@@ -67,7 +68,7 @@ UnitResult KernelAnalysis::analyse(const program::Program &program,
 
   const checks::KernelContext context{
       program, file_, job.request.command.architecture,
-      [&](std::string_view rule) { return job.checks.contains(rule); }, &job.request.buffers};
+      [&](std::string_view rule) { return job.checks.contains(rule); }, outline_};
   piece.report.findings = checks::checkKernel(context, verdict.observations);
   // Some faults, such as static arrays that no block can hold, take no run to see.
   report.proved &= llvm::none_of(piece.report.findings, [](const Finding &finding) {
@@ -80,6 +81,7 @@ UnitResult KernelAnalysis::analyse(const program::Program &program,
   }
   stopwatch.lap("checks", report.name);
 
+  report.launches = checks::summarizeLaunches(launches);
   piece.report.kernels.push_back(std::move(report));
   return piece;
 }

@@ -32,7 +32,8 @@ std::vector<Finding> wantedFindings(const Job &job, std::vector<Finding> finding
   return findings;
 }
 
-frontend::ParsedUnit parseUnit(const Job &job, llvm::LLVMContext &context) {
+frontend::ParsedUnit parseUnit(const Job &job, llvm::LLVMContext &context,
+                               std::shared_ptr<const checks::Outline> &outline) {
   const std::vector<InputError> &problems = job.request.command.problems;
   if (llvm::any_of(problems, std::mem_fn(&InputError::fatal))) {
     return {.errors = problems};
@@ -49,7 +50,10 @@ frontend::ParsedUnit parseUnit(const Job &job, llvm::LLVMContext &context) {
   if (!job.kernelGlobs.empty()) {
     request.wantsKernel = [&](const std::string &name) { return wantsKernel(job, name); };
   }
-  request.inspect = checks::checkAst;
+  request.inspect = [&](clang::ASTContext &ast) {
+    outline = checks::outlineOf(ast);
+    return checks::checkAst(ast);
+  };
   Stopwatch stopwatch;
   frontend::ParsedUnit unit = runFrontEnd(request, context);
   linkLibraries(job, unit);
@@ -121,7 +125,8 @@ UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed,
 
 void analyseUnit(Job job, const std::function<void(const UnitResult &)> &emit) {
   llvm::LLVMContext context;
-  frontend::ParsedUnit unit = parseUnit(job, context);
+  std::shared_ptr<const checks::Outline> outline;
+  frontend::ParsedUnit unit = parseUnit(job, context, outline);
   emit(firstPiece(job, unit));
   std::erase_if(unit.kernels, [](const auto &parsed) { return parsed.symbol.empty(); });
   if (unit.kernels.empty()) {
@@ -141,7 +146,7 @@ void analyseUnit(Job job, const std::function<void(const UnitResult &)> &emit) {
   for (const frontend::ParsedKernel &parsed : unit.kernels) {
     // The instances of a template are adjacent.
     if (std::exchange(pattern, parsed.report.location) != parsed.report.location || !analysis) {
-      analysis.emplace(job, file, instances[pattern]);
+      analysis.emplace(job, file, instances[pattern], outline.get());
     }
     emit(analyseKernel(job, parsed, lowering, *analysis));
   }

@@ -1,5 +1,7 @@
+#include "checks/pictures/pictures.h"
 #include "checks/races.h"
-#include "checks/source_text.h"
+#include "checks/repairs/repairs.h"
+#include "checks/repairs/statements.h"
 
 #include <algorithm>
 
@@ -32,12 +34,10 @@ public:
       : kernel_(kernel), statement_(barrier + ";") {}
 
   void addEndOfLoop(const program::Loop &loop) {
-    const SourceText &source = kernel_.source(loop.end.file);
-    const std::optional<size_t> token = source.tokenAt(loop.end);
     BarrierPlace place{kernel_.placeOfSite(loop.site), "at the end of the loop body"};
-    if (token && source.spelling(*token) == "}") {
+    if (const std::optional<StatementPlace> end = endOfBlock(codeAt(kernel_, loop.end))) {
       place.location = loop.end;
-      place.edit = source.insertBefore(*token, statement_);
+      place.edit = end->insert({statement_});
     }
     places.push_back(std::move(place));
   }
@@ -45,16 +45,11 @@ public:
   /// The statements around `access` that begin after `after`. The outermost comes first, as more
   /// threads reach it.
   void addStatements(const SourceLocation &access, const SourceLocation &after) {
-    const SourceText &source = kernel_.source(access.file);
-    const std::optional<size_t> token = source.tokenAt(access);
-    if (!token) {
-      return;
-    }
-    std::vector<size_t> statements = source.enclosingStatements(*token);
-    std::ranges::reverse(statements);
-    for (const size_t start : statements) {
-      if (const SourceLocation begin = source.beginOf(start); after < begin) {
-        places.push_back({begin, "before this statement", source.insertBefore(start, statement_)});
+    const std::vector<StatementPlace> around = statementsAround(codeAt(kernel_, access));
+    for (const StatementPlace &statement : llvm::reverse(around)) {
+      if (after < statement.location()) {
+        places.push_back(
+            {statement.location(), "before this statement", statement.insert({statement_})});
       }
     }
   }
@@ -141,14 +136,6 @@ bool alsoOrders(const Kernel &kernel, const execute::Race &race, const execute::
          (other.loop == kNone || kernel.spanOfLoop(other.loop).contains(first));
 }
 
-bool namesAccess(const Kernel &kernel, const Finding &finding, const execute::Access &access) {
-  const SourceLocation &location = kernel.placeOf(access.instruction);
-  return sameLine(finding.location, location) ||
-         std::ranges::any_of(finding.related, [&](const RelatedPlace &place) {
-           return place.role == Role::Access && sameLine(place.location, location);
-         });
-}
-
 /// Says so if the finding holds a race that the advised barrier leaves, one in a loop for choice.
 void adviseOnRemainingRaces(const Kernel &kernel, Fault &fault, const std::string &barrier) {
   const execute::Race &race = *fault.event<execute::Race>();
@@ -180,7 +167,11 @@ void adviseOnRemainingRaces(const Kernel &kernel, Fault &fault, const std::strin
 
 void adviseBarrier(const Kernel &kernel, Fault &fault, uint32_t earlierSite, uint32_t laterSite,
                    uint32_t loop, const std::string &barrier) {
-  if (!offer(fault, findPlaces(kernel, earlierSite, laterSite, loop, barrier), barrier)) {
+  const std::vector<BarrierPlace> places =
+      findPlaces(kernel, earlierSite, laterSite, loop, barrier);
+  drawTimeline(kernel, fault,
+               {barrier, places.empty() ? SourceLocation{} : places.front().location});
+  if (!offer(fault, places, barrier)) {
     fault.help({}, "add " + barrier + " between the two, at a place that all threads reach");
   }
 }
@@ -189,22 +180,34 @@ void adviseOnRace(const Kernel &kernel, Fault &fault, const std::string &barrier
   const execute::Race &race = *fault.event<execute::Race>();
   const uint32_t earlier = kernel.program.instructions[race.earlier.instruction].site;
   const uint32_t later = kernel.program.instructions[race.later.instruction].site;
-  if (race.earlier.instruction == race.later.instruction && race.loop == kNone) {
+  const std::optional<Fix> atomic = repairs::racesWithinExtremum(kernel, race)
+                                        ? repairs::makeAtomic(kernel, fault)
+                                        : std::nullopt;
+  if (atomic) {
+    fault.help({}, atomic->title);
+    repairs::offer(fault, atomic);
+    drawTimeline(kernel, fault);
+  } else if (race.earlier.instruction == race.later.instruction && race.loop == kNone) {
     fault.help({}, "give each thread a cell or a variable of its own, let one thread store it, or "
                    "combine the values with an atomic");
+    repairs::offer(fault, repairs::makePrivate(kernel, fault));
+    drawTimeline(kernel, fault);
   } else if (race.loop == kNone && race.earlier.kind == execute::Access::Kind::Read &&
              kernel.onSameLine(race.earlier.instruction, race.later.instruction) &&
              findPlaces(kernel, earlier, later, kNone, barrier).empty()) {
     fault.help({}, "read into a local variable, call " + barrier + ", and then store");
     adviseOnRemainingRaces(kernel, fault, barrier);
+    drawTimeline(kernel, fault, {barrier, fault.finding.location});
   } else if (race.loop == kNone &&
              !lieOnOnePath(kernel.program, race.earlier.instruction, race.later.instruction)) {
     fault.help({}, "the accesses are on two sides of a branch: order them with a barrier that the "
                    "threads of both sides pass");
+    drawTimeline(kernel, fault, {barrier});
   } else {
     adviseBarrier(kernel, fault, earlier, later, race.loop, barrier);
     adviseOnRemainingRaces(kernel, fault, barrier);
   }
+  repairs::offer(fault, repairs::splitStores(kernel, fault, barrier));
 }
 
 } // namespace smemlint::checks

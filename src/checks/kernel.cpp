@@ -1,21 +1,6 @@
 #include "checks/kernel.h"
 
-#include "checks/source_text.h"
-
-#include <llvm/Support/MemoryBuffer.h>
-
 namespace smemlint::checks {
-namespace {
-
-std::string textOf(const KernelContext &context, const std::string &file) {
-  if (context.buffers != nullptr && context.buffers->contains(file)) {
-    return context.buffers->at(file);
-  }
-  const auto buffer = llvm::MemoryBuffer::getFile(file);
-  return buffer ? (*buffer)->getBuffer().str() : std::string();
-}
-
-} // namespace
 
 Kernel::Kernel(const KernelContext &context, const std::vector<verdict::Observation> &observations)
     : context(context), program(context.program), observations(observations) {
@@ -55,14 +40,6 @@ program::Type Kernel::elementOf(uint32_t index) const {
     return {.kind = program::Type::Kind::Unsigned, .name = "char", .bytes = 1};
   }
   return program.types[type];
-}
-
-const SourceText &Kernel::source(const std::string &file) const {
-  auto &entry = sources_[file];
-  if (!entry) {
-    entry = std::make_shared<SourceText>(file, textOf(context, file));
-  }
-  return *entry;
 }
 
 } // namespace smemlint::checks

@@ -2,15 +2,11 @@
 
 #include "smemlint/checks/checks.h"
 
-#include <map>
-#include <memory>
 #include <string>
 
 namespace smemlint::checks {
 
 using program::kNone;
-
-class SourceText;
 
 /// The instructions [begin, end).
 struct Span {
@@ -43,12 +39,9 @@ public:
                                   const symbolic::Scenario &scenario) const;
   /// The size and the name of the scalars or records that an array holds.
   [[nodiscard]] program::Type elementOf(uint32_t object) const;
-  /// A file's tokens; none if it cannot be read.
-  [[nodiscard]] const SourceText &source(const std::string &file) const;
 
 private:
   std::vector<SourceLocation> places_;
-  mutable std::map<std::string, std::shared_ptr<const SourceText>> sources_;
 };
 
 inline bool sameLine(const SourceLocation &a, const SourceLocation &b) {

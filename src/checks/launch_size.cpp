@@ -1,5 +1,7 @@
 #include "checks/overruns.h"
-#include "checks/source_text.h"
+#include "checks/pictures/pictures.h"
+#include "checks/repairs/repairs.h"
+#include "checks/repairs/statements.h"
 #include "checks/spelling.h"
 
 #include <algorithm>
@@ -7,74 +9,21 @@
 namespace smemlint::checks {
 namespace {
 
-/// A size that is short by a factor up to this was likely computed for a narrower type.
-constexpr uint64_t kMaxWidening = 4;
-
 uint64_t neededBytes(const execute::OutOfBounds &overrun) {
   return std::max<uint64_t>(overrun.neededBytes, overrun.access.offset + overrun.access.bytes);
-}
-
-/// " * sizeof(float)", or " * 8" where the values are wider than the array's elements.
-std::string timesElement(const program::Type &element, uint64_t bytes) {
-  if (bytes == 1) {
-    return {};
-  }
-  const bool named = element.bytes == bytes && !element.name.empty();
-  return " * " + (named ? "sizeof(" + element.name + ")" : std::to_string(bytes));
-}
-
-/// The number of threads in terms of the launch's block, which is a number or a `dim3`.
-std::vector<std::string> threadCounts(const symbolic::Scenario &scenario) {
-  const std::string &text = scenario.launch->blockSpelling.text;
-  if (text.empty()) {
-    return {};
-  }
-  const std::string block = parenthesized(text);
-  const std::string volume = block + ".x * " + block + ".y * " + block + ".z";
-  if (scenario.block.volume() != scenario.block.x) {
-    return {volume};
-  }
-  return {block, volume};
-}
-
-/// Expressions for the size, first those that stay right when the launch's values change.
-std::vector<std::string> sizeCandidates(const Kernel &kernel, const Fault &fault) {
-  const symbolic::Scenario &scenario = fault.scenario();
-  const auto &overrun = *fault.event<execute::OutOfBounds>();
-  const uint64_t needed = neededBytes(overrun);
-  const uint64_t given = scenario.dynamicBytes.value_or(0);
-  const program::Type element = kernel.elementOf(fault.object);
-  const uint64_t unit =
-      std::max<uint64_t>(element.bytes == 1 ? overrun.access.bytes : element.bytes, 1);
-  const std::string givenText = parenthesized(scenario.launch->bytesSpelling.text);
-
-  std::vector<std::string> sizes;
-  if (!givenText.empty() && needed <= given * unit && 2 * needed > given * unit &&
-      givenText.find("sizeof") == std::string::npos) {
-    sizes.push_back(givenText + timesElement(element, unit));
-  } else if (!givenText.empty() && given != 0 && needed % given == 0 &&
-             needed / given <= kMaxWidening) {
-    sizes.push_back(std::to_string(needed / given) + " * " + givenText);
-  }
-  if (const uint64_t perThread = needed / scenario.block.volume();
-      perThread * scenario.block.volume() == needed && perThread == unit) {
-    for (const std::string &threads : threadCounts(scenario)) {
-      sizes.push_back(threads + timesElement(element, unit));
-    }
-  }
-  // A number is only right where nothing about the run was chosen, and never replaces a formula.
-  if (!fault.observation->assumed && scenario.values.empty() &&
-      (given == 0 || givenText.find_first_not_of("0123456789 *") == std::string::npos)) {
-    sizes.push_back(std::to_string((needed + unit - 1) / unit) + timesElement(element, unit));
-  }
-  return sizes;
 }
 
 std::string describeRemedy(const Kernel &kernel, const Fault &fault) {
   const symbolic::Scenario &scenario = fault.scenario();
   const uint64_t needed = neededBytes(*fault.event<execute::OutOfBounds>());
-  if (scenario.dynamicBytes.value_or(0) * kernel.elementOf(fault.object).bytes == needed) {
+  const auto *written = codeAt(kernel, scenario.launch->location).in(&FileOutline::launches);
+  if (scenario.dynamicBytes.value_or(0) * kernel.elementOf(fault.object).bytes == needed &&
+      (written == nullptr || !written->bytesHaveSizeof)) {
     return "the size is in bytes, not elements: multiply it by the element's size";
+  }
+  if (fault.observation->assumed) {
+    return "compute the dynamic size from all that the kernel touches; these values need " +
+           counted(needed, "byte");
   }
   std::string text = "give the launch a dynamic size of at least " + counted(needed, "byte");
   if (const uint64_t threads = scenario.block.volume(); threads > 1 && needed % threads == 0) {
@@ -82,34 +31,6 @@ std::string describeRemedy(const Kernel &kernel, const Fault &fault) {
             counted(threads, "thread") + ")";
   }
   return text;
-}
-
-std::optional<Edit> setSize(const symbolic::Launch &launch, const std::string &size) {
-  const symbolic::Spelling &bytes = launch.bytesSpelling;
-  if (bytes.begin.line != 0) {
-    return Edit{bytes.begin, bytes.end, size};
-  }
-  if (const SourceLocation &end = launch.blockSpelling.end; bytes.text.empty() && end.line != 0) {
-    return Edit{end, end, ", " + size};
-  }
-  return std::nullopt;
-}
-
-/// Removes `static` from the local variable that holds the size: it keeps the first call's value.
-std::optional<Edit> unfreezeSize(const Kernel &kernel, const symbolic::Spelling &bytes) {
-  const SourceText &source = kernel.source(bytes.begin.file);
-  const std::optional<size_t> use = source.tokenAt(bytes.begin);
-  for (size_t token = use.value_or(0); token > 0 && !source.enclosingStatements(token).empty();
-       --token) {
-    if (source.spelling(token) == bytes.text && source.spelling(token + 1) == "=") {
-      const size_t start = source.expressionStart(token);
-      if (source.spelling(start) != "static") {
-        break;
-      }
-      return Edit{source.beginOf(start), source.beginOf(start + 1), ""};
-    }
-  }
-  return std::nullopt;
 }
 
 } // namespace
@@ -138,18 +59,17 @@ Fault launchSizeFault(const Kernel &kernel, const verdict::Observation &observat
 
 void adviseLaunchSize(const Kernel &kernel, Fault &fault) {
   const symbolic::Launch &launch = *fault.scenario().launch;
-  const std::optional<Edit> unfreeze = unfreezeSize(kernel, launch.bytesSpelling);
-  if (unfreeze && !launch.callers.empty()) {
-    fault.note(unfreeze->begin,
+  drawLayout(kernel, fault);
+  if (const std::optional<Fix> unfreeze = repairs::unfreezeSize(kernel, launch);
+      unfreeze && !launch.callers.empty()) {
+    fault.help(unfreeze->edits.front().begin,
                "'" + launch.bytesSpelling.text + "' is static, so it keeps the first call's value");
-    fault.finding.fixes.push_back({"compute the size in every call", {*unfreeze}});
+    repairs::offer(fault, unfreeze);
+  } else {
+    fault.help(launch.bytesSpelling.begin, describeRemedy(kernel, fault));
   }
-  for (const std::string &size : sizeCandidates(kernel, fault)) {
-    if (const std::optional<Edit> edit = setSize(launch, size)) {
-      fault.finding.fixes.push_back({"pass " + size + " as the dynamic size", {*edit}});
-    }
-  }
-  fault.help(launch.bytesSpelling.begin, describeRemedy(kernel, fault));
+  const uint64_t needed = neededBytes(*fault.event<execute::OutOfBounds>());
+  repairs::offer(fault, repairs::resizeLaunch(kernel, fault, needed));
 }
 
 } // namespace smemlint::checks

@@ -1,6 +1,9 @@
 #include "smemlint/checks/launches.h"
 
 #include "checks/witness.h"
+#include "smemlint/symbolic/expressions.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 #include <set>
 
@@ -26,6 +29,24 @@ std::vector<Finding> listLaunches(const KernelContext &context,
                      .witness = witnessOf(kernel, {.observation = &observation})});
   }
   return notes;
+}
+
+std::vector<LaunchReport> summarizeLaunches(const std::vector<symbolic::Launch> &launches) {
+  std::set<LaunchReport> reports;
+  for (const symbolic::Launch &launch : launches) {
+    const auto spell = [&](symbolic::ExprId id) {
+      return id == symbolic::kNoExpr ? "" : symbolic::spell(launch, id);
+    };
+    std::vector<std::string> block;
+    llvm::transform(launch.block, std::back_inserter(block), spell);
+    while (block.size() > 1 && (block.back().empty() || block.back() == "1")) {
+      block.pop_back();
+    }
+    if (launch.location.line != 0) {
+      reports.insert({launch.location, llvm::join(block, " x "), spell(launch.dynamicBytes)});
+    }
+  }
+  return {reports.begin(), reports.end()};
 }
 
 } // namespace smemlint::checks

@@ -53,18 +53,18 @@ std::string participle(const Access &access) {
 std::string describe(const Kernel &kernel, const Race &race) {
   const auto &[earlier, later] = std::tie(race.earlier, race.later);
   const std::string cell = spellCell(kernel, later);
-  std::string other = spell(earlier.thread);
+  std::string other = spell(kernel, earlier.thread);
   if (race.acrossBlocks && earlier.thread.clusterRank == 0) {
     other += " of block 0";
   }
   if (earlier.instruction == later.instruction && race.loop == kNone) {
-    return spell(later.thread) + " and " + other + (later.dataIndexed ? " may" : "") +
+    return spell(kernel, later.thread) + " and " + other + (later.dataIndexed ? " may" : "") +
            " both write " + cell + ", and their values may differ";
   }
   const bool overwrites =
       later.kind == Access::Kind::Write && earlier.kind == Access::Kind::Read && !later.async;
-  return spell(later.thread) + " " + (overwrites ? "overwrites" : verbOf(later)) + " " + cell +
-         " while " + other + " may still " + pendingVerb(earlier);
+  return spell(kernel, later.thread) + " " + (overwrites ? "overwrites" : verbOf(later)) + " " +
+         cell + " while " + other + " may still " + pendingVerb(earlier);
 }
 
 } // namespace
@@ -97,6 +97,14 @@ bool betweenSameLines(const Kernel &kernel, const Race &a, const Race &b) {
   };
   return a.later.object == b.later.object &&
          (matches(b.earlier, b.later) || matches(b.later, b.earlier));
+}
+
+bool namesAccess(const Kernel &kernel, const Finding &finding, const execute::Access &access) {
+  const SourceLocation &location = kernel.placeOf(access.instruction);
+  return sameLine(finding.location, location) ||
+         std::ranges::any_of(finding.related, [&](const RelatedPlace &place) {
+           return place.role == Role::Access && sameLine(place.location, location);
+         });
 }
 
 bool separates(const Kernel &kernel, uint32_t instruction, const Race &race) {

@@ -20,12 +20,13 @@ struct OpenFile {
 
 /// Plans afresh each time, so that a changed database or configuration counts at once.
 llvm::Expected<lsp::Lint> lintFile(const Options &options, const std::string &file,
-                                   const workflow::Buffers &unsaved,
+                                   const workflow::Buffers &unsaved, lsp::Pass pass,
                                    const lsp::IsCancelled &isCancelled) {
   const auto open = std::make_shared<OpenFile>(options);
   open->options.inputs.paths = {file};
   open->options.inputs.fromEditor = true;
   open->options.allowEmpty = true;
+  open->options.proofs = pass == lsp::Pass::Thorough;
   if (llvm::Error error = Project::open(open->options, unsaved).moveInto(open->project)) {
     return error;
   }
@@ -33,7 +34,7 @@ llvm::Expected<lsp::Lint> lintFile(const Options &options, const std::string &fi
   if (!analysis) {
     return analysis.takeError();
   }
-  return lsp::Lint{std::move(analysis->report), open->project->filesRead(),
+  return lsp::Lint{std::move(analysis->report), open->project->filesRead(), open->options.proofs,
                    [open](const Finding &finding, const lsp::IsCancelled &isOutdated) {
                      return open->project->fixVerifier(open->until(isOutdated)).verify(finding);
                    }};
@@ -42,8 +43,9 @@ llvm::Expected<lsp::Lint> lintFile(const Options &options, const std::string &fi
 } // namespace
 
 ExitStatus serveEditor(const Options &options) {
-  const lsp::Linter linter = [&](const auto &file, const auto &unsaved, const auto &isCancelled) {
-    auto lint = lintFile(options, file, unsaved, isCancelled);
+  const lsp::Linter linter = [&](const auto &file, const auto &unsaved, lsp::Pass pass,
+                                 const auto &isCancelled) {
+    auto lint = lintFile(options, file, unsaved, pass, isCancelled);
     return lint ? std::move(*lint)
                 : lsp::Lint{{.errors = {{{}, llvm::toString(lint.takeError()), /*fatal=*/true}}}};
   };

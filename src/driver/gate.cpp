@@ -20,9 +20,10 @@ llvm::Expected<Analysis> checkWithProgress(Project &project, const Options &opti
   return project.check(run);
 }
 
-bool isSpotless(const Report &report) {
-  return report.findings.empty() && llvm::all_of(report.kernels, [](const KernelReport &kernel) {
-           return kernel.status == KernelStatus::Checked;
+bool isSpotless(const Report &report, const Options &options) {
+  return report.findings.empty() && llvm::all_of(report.kernels, [&](const KernelReport &kernel) {
+           return kernel.status == KernelStatus::Checked &&
+                  (kernel.proved || !options.requireProof);
          });
 }
 
@@ -126,7 +127,7 @@ private:
     }
     (options_.format == "text" ? llvm::outs() : llvm::errs()) << analysis->launches;
     report_ = std::move(analysis->report);
-    if (base && !isSpotless(report_)) {
+    if (base && !isSpotless(report_, options_)) {
       if (llvm::Error error = acceptWhatWasIn(*base)) {
         return error;
       }
@@ -151,6 +152,9 @@ private:
   llvm::Error fix() {
     Report fresh = report_;
     known_.removeKnownFindings(fresh, checkout_);
+    // Only the author knows what the program should do with an input that a new guard turns away.
+    std::erase_if(fresh.findings,
+                  [](const Finding &finding) { return finding.rule == "unguarded-size"; });
     const workflow::Repairs repairs =
         project_->fixVerifier(runOptions(options_)).repair(fresh.findings);
     if (repairs.texts.empty()) {

@@ -27,11 +27,14 @@ std::string render(const Report &report, const std::string &shortfall, const Opt
     return report::toText(report, format);
   }
   format.root = options.sourceRoot.empty() ? format.root : absolutePath(options.sourceRoot);
+  for (const checks::Rule &rule : checks::rules()) {
+    format.rules.push_back({rule.name, rule.summary, rule.page, rule.enabledByDefault});
+  }
   if (options.format == "sarif") {
-    for (const checks::Rule &rule : checks::rules()) {
-      format.rules.push_back({rule.name, rule.summary, rule.page, rule.enabledByDefault});
-    }
     return report::toSarif(report, format);
+  }
+  if (options.format == "html") {
+    return report::toHtml(report, format);
   }
   return options.format == "github" ? workflow::toGithub(report, format.root)
                                     : workflow::toGitlab(report, format.root);

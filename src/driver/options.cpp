@@ -75,7 +75,7 @@ constexpr Option kOptions[] = {
     {"effort", 0, "normal|deep", "deep multiplies every budget of runs and proofs (default: normal)",
      set<&Options::effort>},
 
-    {"format", 0, "text|json|sarif|github|gitlab", "form of the report (default: text)",
+    {"format", 0, "text|json|sarif|html|github|gitlab", "form of the report (default: text)",
      set<&Options::format>},
     {"output", 'o', "FILE", "write the report to FILE",
      set<&Options::output>},
@@ -106,6 +106,8 @@ constexpr Option kOptions[] = {
      set<&Options::writeBaseline>},
     {"diff", 0, "REV", "report only what came after a git revision",
      set<&Options::diff>},
+    {"changed", 0, nullptr, "the files have changed: check whatever here includes them",
+     set<&Options::changed>},
     {"unused-nolint", 0, nullptr, "also report NOLINT comments that hide nothing",
      set<&Options::unusedNolint>},
     {"fix", 0, nullptr, "make the repairs that pass a second analysis",
@@ -116,6 +118,10 @@ constexpr Option kOptions[] = {
      set<&Options::merge>},
     {"lsp", 0, nullptr, "run as a language server",
      choose<Action::Serve>},
+    {"stdio", 0, nullptr, "the same as --lsp, as editors spell it",
+     choose<Action::Serve>},
+    {"clientProcessId", 0, "PID", "accepted from editors; the server ends with its input",
+     [](Options &, const std::string &) -> const char * { return nullptr; }},
 
     {"jobs", 'j', "N", "analyse N files at once (default: all cores)",
      setNumber<&Options::run, &RunOptions::parallelism>},

@@ -28,6 +28,7 @@ struct Options {
   std::vector<std::string> kernelGlobs;
   bool showLaunches = false;
   std::string effort = "normal";
+  bool proofs = true; ///< Unset for an editor's quick first pass.
 
   std::string format = "text";
   std::string colour = "auto";
@@ -50,6 +51,7 @@ struct Options {
   std::string writeBaseline;
   std::string diff;
   Shard shard;
+  bool changed = false;
   bool merge = false;
   bool fix = false;
   bool unusedNolint = false;

@@ -2,6 +2,7 @@
 
 #include "smemlint/checks/checks.h"
 #include "smemlint/checks/launches.h"
+#include "smemlint/frontend/changed_files.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
@@ -50,7 +51,8 @@ llvm::Expected<Job> makeJob(frontend::CompileCommand command, const Options &opt
                       .excluded = config.excluded},
           .kernelGlobs = options.kernelGlobs,
           .describeLaunches = options.showLaunches,
-          .deep = options.effort == "deep"};
+          .deep = options.effort == "deep",
+          .proofs = options.proofs};
   for (const workflow::KernelConfig &kernel : config.kernels) {
     job.overrides.push_back(
         {kernel.name, {kernel.block, kernel.dynamicBytes, kernel.arguments, kernel.boxBytes}});
@@ -119,10 +121,12 @@ llvm::Expected<std::vector<Job>> planJobs(const Options &options, workflow::Conf
     return error;
   }
   std::vector<frontend::CompileCommand> commands;
-  if (llvm::Error error = frontend::resolveInputs(options.inputs).moveInto(commands)) {
+  const auto resolve = options.changed ? frontend::resolveChangedFiles : frontend::resolveInputs;
+  if (llvm::Error error = resolve(options.inputs).moveInto(commands)) {
     return error;
   }
-  if (llvm::all_of(commands, [](const auto &command) { return command.hostOnly; })) {
+  if (llvm::all_of(commands, [](const auto &command) { return command.hostOnly; }) &&
+      !options.allowEmpty) {
     return llvm::createStringError("no CUDA file matched");
   }
   std::string cudaPath;

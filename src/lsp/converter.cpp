@@ -1,7 +1,9 @@
 #include "lsp/converter.h"
 
 #include "smemlint/report/formats.h"
+#include "smemlint/report/overview.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/LSP/Protocol.h>
 
 namespace smemlint::lsp {
@@ -19,6 +21,16 @@ int protocolSeverity(Severity severity) {
   }
   return static_cast<int>(severity == Severity::Error ? DiagnosticSeverity::Error
                                                       : DiagnosticSeverity::Warning);
+}
+
+std::string verdictOn(const report::SourceKernel &kernel) {
+  if (!kernel.faults.empty()) {
+    return report::counted(kernel.faults.size(), "fault");
+  }
+  const std::vector<std::string> conditions = kernel.conditions();
+  const bool isConditional = kernel.coverage == report::Coverage::Proved && !conditions.empty();
+  return std::string(report::describe(kernel.coverage)) +
+         (isConditional ? " for " + llvm::join(conditions, " and ") : "");
 }
 
 } // namespace
@@ -82,8 +94,28 @@ Value Converter::codeAction(const Finding &finding, const Fix &fix) {
                 {"edit", Object{{"changes", std::move(changes)}}}};
 }
 
+Array Converter::lenses(const Report &report, const std::string &file) {
+  Array lenses;
+  for (const report::SourceKernel &kernel : report::sourceKernels(report)) {
+    if (kernel.location.file == file && (kernel.usesShared || !kernel.faults.empty())) {
+      // With no command to run, an editor shows a lens as plain text.
+      lenses.push_back(
+          Object{{"range", statementRange(kernel.location)},
+                 {"command", Object{{"title", validUtf8("smemlint: " + verdictOn(kernel))},
+                                    {"command", ""}}}});
+    }
+  }
+  return lenses;
+}
+
 std::vector<Finding> findingsToShow(const Report &report, const std::string &openFile) {
-  std::vector<Finding> shown = report.findings;
+  std::vector<Finding> shown;
+  for (const Finding &finding : report.findings) {
+    shown.push_back(report::atCallingPlace(finding));
+    if (shown.back().location.file != finding.location.file) {
+      shown.push_back(finding);
+    }
+  }
   for (const KernelReport &kernel : report.kernels) {
     const bool skipped = kernel.status == KernelStatus::Skipped;
     if (kernel.location.file == openFile && (skipped || kernel.status == KernelStatus::Partial)) {

@@ -20,6 +20,8 @@ public:
   [[nodiscard]] std::string uri(const std::string &file) const;
   llvm::json::Value diagnostic(const Finding &finding);
   llvm::json::Value codeAction(const Finding &finding, const Fix &fix);
+  /// The verdict on each kernel of a file that uses shared memory.
+  llvm::json::Array lenses(const Report &report, const std::string &file);
 
 private:
   llvm::json::Value position(const SourceLocation &location);
@@ -29,7 +31,8 @@ private:
   std::map<std::string, std::string> uris_;
 };
 
-/// The findings, and one more for whatever was left unchecked: silence would read as clean.
+/// The findings, and one more for whatever was left unchecked: silence would read as clean. A
+/// helper's fault is at the kernel's call, and in the helper too if that is in another file.
 std::vector<Finding> findingsToShow(const Report &report, const std::string &openFile);
 
 } // namespace smemlint::lsp

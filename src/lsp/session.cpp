@@ -1,5 +1,7 @@
 #include "lsp/session.h"
 
+#include "smemlint/report/overview.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace smemlint::lsp {
@@ -14,8 +16,9 @@ workflow::Buffers unsavedOnly(workflow::Buffers texts) {
 
 } // namespace
 
-Session::Session(Linter linter, Publish publish)
-    : linter_(std::move(linter)), publish_(std::move(publish)), worker_([this] { work(); }) {}
+Session::Session(Linter linter, Publish publish, std::function<void()> onVerdicts)
+    : linter_(std::move(linter)), publish_(std::move(publish)), onVerdicts_(std::move(onVerdicts)),
+      worker_([this] { work(); }) {}
 
 Session::~Session() {
   {
@@ -26,6 +29,9 @@ Session::~Session() {
   worker_.join();
   for (FixRequest &request : requests_) {
     request.reply({});
+  }
+  for (auto &[file, document] : documents_) {
+    answerLenses(file, document);
   }
 }
 
@@ -43,6 +49,7 @@ void Session::close(const std::string &file) {
   const Lock lock(mutex_);
   if (documents_.contains(file)) {
     replaceShown(file, {});
+    answerLenses(file, documents_.at(file));
     documents_.erase(file);
     touch(file);
   }
@@ -55,11 +62,30 @@ void Session::refresh() {
   }
 }
 
-void Session::findFixes(std::string file, unsigned firstLine, unsigned lastLine,
-                        ActionReply reply) {
+void Session::findFixes(std::string file, unsigned firstLine, unsigned lastLine, Reply reply) {
   const Lock lock(mutex_);
   requests_.push_back({std::move(file), firstLine, lastLine, clock_, std::move(reply)});
   wake_.notify_one();
+}
+
+void Session::findLenses(const std::string &file, Reply reply) {
+  const Lock lock(mutex_);
+  const auto document = documents_.find(file);
+  if (document == documents_.end()) {
+    reply({});
+    return;
+  }
+  document->second.lensRequests.push_back(std::move(reply));
+  if (document->second.isSettled()) {
+    answerLenses(file, document->second);
+  }
+}
+
+void Session::answerLenses(const std::string &file, Document &document) {
+  for (Reply &reply : std::exchange(document.lensRequests, {})) {
+    reply(document.isSettled() ? converter().lenses(document.lint->report, file)
+                               : llvm::json::Array{});
+  }
 }
 
 void Session::touch(const std::string &file) {
@@ -74,10 +100,11 @@ void Session::touch(const std::string &file) {
   wake_.notify_one();
 }
 
-std::string Session::nextStale() const {
+std::string Session::nextFor(Pass pass) const {
   std::string next;
   for (const auto &[file, document] : documents_) {
-    if (document.stale && (next.empty() || file == lastEdited_)) {
+    const bool isWaiting = pass == Pass::Quick ? document.stale : !document.isSettled();
+    if (isWaiting && (next.empty() || file == lastEdited_)) {
       next = file;
     }
   }
@@ -103,8 +130,10 @@ Converter Session::converter() const {
 void Session::work() {
   Lock lock(mutex_);
   while (!stopping_) {
-    if (const std::string file = nextStale(); !file.empty()) {
-      lint(file, lock);
+    if (const std::string edited = nextFor(Pass::Quick); !edited.empty()) {
+      lint(edited, Pass::Quick, lock);
+    } else if (const std::string unproved = nextFor(Pass::Thorough); !unproved.empty()) {
+      lint(unproved, Pass::Thorough, lock);
     } else if (!requests_.empty()) {
       FixRequest request = std::move(requests_.front());
       requests_.pop_front();
@@ -115,24 +144,32 @@ void Session::work() {
   }
 }
 
-void Session::lint(const std::string &file, Lock &lock) {
+void Session::lint(const std::string &file, Pass pass, Lock &lock) {
   const uint64_t started = documents_.at(file).changedAt;
   const auto isOutdated = [&] {
     const auto document = documents_.find(file);
-    return stopping_ || document == documents_.end() || document->second.changedAt != started;
+    return stopping_ || document == documents_.end() || document->second.changedAt != started ||
+           (pass == Pass::Thorough && !nextFor(Pass::Quick).empty());
   };
   workflow::Buffers snapshot = texts();
   lock.unlock();
-  auto result = std::make_shared<const Lint>(linter_(file, unsavedOnly(std::move(snapshot)), [&] {
-    const Lock polling(mutex_);
-    return isOutdated();
-  }));
+  bool wasCancelled = false;
+  auto result =
+      std::make_shared<const Lint>(linter_(file, unsavedOnly(std::move(snapshot)), pass, [&] {
+        const Lock polling(mutex_);
+        wasCancelled = wasCancelled || isOutdated();
+        return wasCancelled;
+      }));
   lock.lock();
-  if (!isOutdated()) {
+  if (!wasCancelled && !isOutdated()) {
     Document &document = documents_.at(file);
     document.stale = false;
     document.lint = result;
     replaceShown(file, findingsToShow(result->report, file));
+    if (result->isFinal) {
+      answerLenses(file, document);
+      onVerdicts_();
+    }
   }
 }
 
@@ -175,12 +212,15 @@ void Session::publish(const std::string &file, Converter &converter) {
 void Session::answer(FixRequest request, Lock &lock) {
   std::map<std::pair<std::string, SourceLocation>, std::pair<Finding, std::shared_ptr<const Lint>>>
       candidates;
+  const auto isAskedFor = [&](const Finding &finding) {
+    const SourceLocation &at = finding.location;
+    return at.file == request.file && request.firstLine <= at.line && at.line <= request.lastLine;
+  };
   for (const auto &[owner, document] : documents_) {
-    for (const Finding &finding : document.shown) {
-      const SourceLocation &at = finding.location;
-      if (at.file == request.file && request.firstLine <= at.line && at.line <= request.lastLine &&
-          !finding.fixes.empty()) {
-        candidates.try_emplace({finding.rule, at}, finding, document.lint);
+    for (const Finding &finding : document.lint->report.findings) {
+      if (!finding.fixes.empty() &&
+          (isAskedFor(finding) || isAskedFor(report::atCallingPlace(finding)))) {
+        candidates.try_emplace({finding.rule, finding.location}, finding, document.lint);
       }
     }
   }
@@ -193,7 +233,8 @@ void Session::answer(FixRequest request, Lock &lock) {
   llvm::json::Array actions;
   for (const auto &[finding, lint] : llvm::make_second_range(candidates)) {
     if (const auto fix = isCancelled() ? std::nullopt : lint->verifiedFix(finding, isCancelled)) {
-      actions.push_back(convert.codeAction(finding, *fix));
+      actions.push_back(convert.codeAction(
+          isAskedFor(finding) ? finding : report::atCallingPlace(finding), *fix));
     }
   }
   request.reply(isCancelled() ? llvm::json::Array{} : std::move(actions));

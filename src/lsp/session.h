@@ -17,9 +17,10 @@ namespace smemlint::lsp {
 class Session {
 public:
   using Publish = std::function<void(const llvm::json::Value &)>;
-  using ActionReply = llvm::unique_function<void(llvm::json::Array)>;
+  using Reply = llvm::unique_function<void(llvm::json::Array)>;
 
-  Session(Linter linter, Publish publish);
+  /// `onVerdicts` is called whenever a file has been analysed to the end.
+  Session(Linter linter, Publish publish, std::function<void()> onVerdicts);
   ~Session();
 
   /// Opens the file, or replaces its text.
@@ -30,7 +31,9 @@ public:
   void refresh();
 
   /// Answers once the diagnostics are current, or with nothing if an edit comes first.
-  void findFixes(std::string file, unsigned firstLine, unsigned lastLine, ActionReply reply);
+  void findFixes(std::string file, unsigned firstLine, unsigned lastLine, Reply reply);
+  /// Answers once the verdicts on the file's kernels are final.
+  void findLenses(const std::string &file, Reply reply);
 
 private:
   struct Document {
@@ -41,23 +44,28 @@ private:
     bool stale = true;
     std::shared_ptr<const Lint> lint;
     std::vector<Finding> shown;
+    std::vector<Reply> lensRequests;
+
+    [[nodiscard]] bool isSettled() const { return !stale && lint->isFinal; }
   };
   struct FixRequest {
     std::string file;
     unsigned firstLine = 0;
     unsigned lastLine = 0;
     uint64_t askedAt = 0;
-    ActionReply reply;
+    Reply reply;
   };
   using Lock = std::unique_lock<std::mutex>;
 
   void work();
-  void lint(const std::string &file, Lock &lock);
+  void lint(const std::string &file, Pass pass, Lock &lock);
   void answer(FixRequest request, Lock &lock);
 
   // These need the mutex held.
   void touch(const std::string &file);
-  [[nodiscard]] std::string nextStale() const;
+  /// A file that is waiting for this pass, the last edited one first; else empty.
+  [[nodiscard]] std::string nextFor(Pass pass) const;
+  void answerLenses(const std::string &file, Document &document);
   [[nodiscard]] workflow::Buffers texts() const;
   [[nodiscard]] Converter converter() const;
   void replaceShown(const std::string &file, std::vector<Finding> shown);
@@ -65,6 +73,7 @@ private:
 
   Linter linter_;
   Publish publish_;
+  std::function<void()> onVerdicts_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::map<std::string, Document> documents_;

@@ -1,7 +1,10 @@
 smemlint_stage(report smemlint_llvm)
 
-# Reproducers include this header, which is compiled in as text.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS repro_runtime.cuh)
-file(READ repro_runtime.cuh runtime)
-file(CONFIGURE OUTPUT repro_runtime.inc CONTENT "R\"cuda(@runtime@)cuda\"\n" @ONLY)
+# Files that reproducers and the HTML page hold are compiled in as text.
+foreach(file repro_runtime.cuh html/style.css html/filter.js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  cmake_path(GET file STEM name)
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"text(@text@)text\"\n" @ONLY)
+endforeach()
 target_include_directories(smemlint_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,6 +1,7 @@
 #include "report/names.h"
 #include "report/witness_json.h"
 #include "smemlint/report/formats.h"
+#include "smemlint/support/json_nesting.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/JSON.h>
@@ -211,6 +212,9 @@ private:
 } // namespace
 
 llvm::Expected<Report> fromJson(std::string_view text, const std::string &root) {
+  if (llvm::Error error = checkJsonNesting(text)) {
+    return error;
+  }
   llvm::Expected<Value> value = llvm::json::parse(text);
   if (!value) {
     return value.takeError();

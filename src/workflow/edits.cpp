@@ -1,5 +1,6 @@
 #include "workflow/edits.h"
 
+#include <clang/Tooling/Core/Replacement.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
@@ -48,21 +49,18 @@ std::string withLineEnds(StringRef added, StringRef text, size_t offset) {
   return result;
 }
 
-std::optional<std::string> applyToText(StringRef text, const std::vector<Edit> &sortedEdits) {
-  std::string result;
-  size_t copied = 0;
-  for (const Edit &edit : sortedEdits) {
+std::optional<std::string> applyToText(StringRef text, const std::vector<Edit> &edits) {
+  clang::tooling::Replacements replacements;
+  for (const Edit &edit : edits) {
     const auto begin = offsetOf(text, edit.begin);
     const auto end = offsetOf(text, edit.end);
-    if (!begin || !end || *begin < copied || *end < *begin || edit.begin.file != edit.end.file) {
+    if (!begin || !end || *end < *begin || edit.begin.file != edit.end.file ||
+        llvm::errorToBool(replacements.add(clang::tooling::Replacement(
+            edit.begin.file, *begin, *end - *begin, withLineEnds(edit.text, text, *begin))))) {
       return std::nullopt;
     }
-    result += text.slice(copied, *begin);
-    result += withLineEnds(edit.text, text, *begin);
-    copied = *end;
   }
-  result += text.substr(copied);
-  return result;
+  return llvm::expectedToOptional(clang::tooling::applyAllReplacements(text, replacements));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "smemlint/workflow/fixes.h"
 
+#include "smemlint/support/names.h"
 #include "workflow/edits.h"
 #include "workflow/places.h"
 
@@ -49,20 +50,31 @@ bool remains(const Finding &finding, const Report &before, const Report &after,
          });
 }
 
+/// A proof is kept only if it needs no new condition.
+bool isNoWorse(const KernelReport &before, const KernelReport &after) {
+  return after.status <= before.status &&
+         (!before.proved ||
+          (after.proved && llvm::all_of(after.conditions, [&](const auto &condition) {
+             return llvm::is_contained(before.conditions, condition);
+           })));
+}
+
 bool kernelsAreNoWorse(const Report &before, const Report &after) {
-  std::multiset<std::tuple<std::string, std::string, KernelStatus>> now;
+  // Overloads share a name, and keep their order.
+  std::multimap<std::pair<std::string, std::string>, const KernelReport *> now;
   for (const KernelReport &kernel : after.kernels) {
-    now.emplace(kernel.location.file, kernel.name, kernel.status);
+    now.emplace(std::pair(kernel.location.file, kernel.name), &kernel);
   }
   return llvm::all_of(before.kernels, [&](const KernelReport &kernel) {
-    // Overloads share a name: each takes the least checked one that is still good enough.
-    auto match = now.upper_bound({kernel.location.file, kernel.name, kernel.status});
-    if (match == now.begin() || std::get<0>(*--match) != kernel.location.file ||
-        std::get<1>(*match) != kernel.name) {
-      return false;
-    }
-    now.erase(match);
-    return true;
+    const auto [match, end] = now.equal_range({kernel.location.file, kernel.name});
+    return match != end && isNoWorse(kernel, *now.extract(match).mapped());
+  });
+}
+
+bool provesKernelOf(const Finding &finding, const Report &after) {
+  return llvm::all_of(after.kernels, [&](const KernelReport &kernel) {
+    return kernel.proved ||
+           withoutTemplateArguments(kernel.name) != withoutTemplateArguments(finding.kernel);
   });
 }
 
@@ -118,7 +130,8 @@ std::optional<Report> FixVerifier::attempt(const std::vector<Edit> &edits, const
     return remains(finding, before, *after, edits);
   };
   if (after && llvm::none_of(fixed, isLeft) && noFindingComes(before, *after, edits) &&
-      noErrorComes(before, *after) && kernelsAreNoWorse(before, *after)) {
+      noErrorComes(before, *after) && kernelsAreNoWorse(before, *after) &&
+      (!latest.needsProof || provesKernelOf(fixed.back(), *after))) {
     return after;
   }
   return std::nullopt;

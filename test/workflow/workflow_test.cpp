@@ -162,10 +162,11 @@ TEST(Edits, RefuseOverlapsAndPlacesOutsideTheFile) {
 }
 
 /// Whether inserting a line above a race at line 2 passes, if it changes the report to `after`.
-bool passes(const Report &after) {
+bool passes(const Report &after, const KernelReport &kernel = {"k<1>", at(1)},
+            bool needsProof = false) {
   Finding finding = race(2, 1);
-  finding.fixes = {{"add a barrier", {insertion(2, "sync;\n")}}};
-  const Report before{{finding, race(3)}, {{"k", at(1)}}};
+  finding.fixes = {{"add a barrier", {insertion(2, "sync;\n")}, needsProof}};
+  const Report before{{finding, race(3)}, {kernel}};
   const Reanalyse reanalyse = [&](const std::set<std::string> & /*files*/, const Buffers &patches) {
     return patches.empty() ? before : after;
   };
@@ -173,14 +174,26 @@ bool passes(const Report &after) {
 }
 
 TEST(Fixes, PassOnlyIfTheFindingGoesAndNothingGetsWorse) {
-  const KernelReport checked{"k", at(1)};
+  const KernelReport checked{"k<1>", at(1)};
   EXPECT_TRUE(passes({{race(4)}, {checked}}));
   EXPECT_FALSE(passes({{race(3, 1), race(4)}, {checked}}));
   EXPECT_FALSE(passes({{race(1), race(4)}, {checked}}));
   EXPECT_FALSE(passes({{{.rule = "divergent-barrier", .location = at(2)}}, {checked}}));
-  EXPECT_FALSE(passes({{}, {{"k", at(1), KernelStatus::Partial}}}));
+  EXPECT_FALSE(passes({{}, {{"k<1>", at(1), KernelStatus::Partial}}}));
   EXPECT_FALSE(passes({{}, {}}));
   EXPECT_FALSE(passes({{}, {checked}, {{at(2), "unknown name"}}}));
+}
+
+TEST(Fixes, KeepAProofAndGetOneWhereTheyGuess) {
+  const KernelReport sampled{"k<1>", at(1)};
+  const KernelReport proved{.name = "k<1>", .location = at(1), .proved = true};
+  KernelReport conditional = proved;
+  conditional.conditions = {"n <= 64"};
+  EXPECT_TRUE(passes({{}, {proved}}, conditional));
+  EXPECT_FALSE(passes({{}, {sampled}}, proved));
+  EXPECT_FALSE(passes({{}, {conditional}}, proved));
+  EXPECT_TRUE(passes({{}, {proved}}, sampled, /*needsProof=*/true));
+  EXPECT_FALSE(passes({{}, {sampled}}, sampled, /*needsProof=*/true));
 }
 
 } // namespace

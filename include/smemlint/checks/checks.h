@@ -4,7 +4,7 @@
 #include "smemlint/verdict/observation.h"
 
 #include <functional>
-#include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,13 +28,16 @@ const std::vector<Rule> &rules();
 /// Runs the AST checks over the user's code in a translation unit.
 std::vector<Finding> checkAst(clang::ASTContext &context);
 
+/// What repairs need of a translation unit's AST, kept until its kernels have been run.
+struct Outline;
+std::shared_ptr<const Outline> outlineOf(clang::ASTContext &context);
+
 struct KernelContext {
   const program::Program &program;
   std::string unit;
   std::string architecture; ///< Such as `sm_90a`.
   std::function<bool(std::string_view)> isEnabled;
-  /// Text to read in place of a file's when building fixes, by path; may be null.
-  const std::map<std::string, std::string> *buffers = nullptr;
+  const Outline *outline = nullptr; ///< Null where there was no AST.
 };
 
 /// Turns one kernel's observations into findings: one for each fault, and none for its effects.

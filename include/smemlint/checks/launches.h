@@ -11,4 +11,7 @@ inline constexpr std::string_view kLaunchRule = "launch";
 std::vector<Finding> listLaunches(const KernelContext &context,
                                   const std::vector<verdict::Observation> &observations);
 
+/// The launches that host code makes, for a kernel's report; each once.
+std::vector<LaunchReport> summarizeLaunches(const std::vector<symbolic::Launch> &launches);
+
 } // namespace smemlint::checks

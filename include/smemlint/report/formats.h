@@ -40,6 +40,9 @@ llvm::Expected<Report> fromJson(std::string_view text, const std::string &root);
 /// SARIF 2.1.0. Fingerprints become `partialFingerprints`, and every fix is offered.
 std::string toSarif(const Report &report, const FormatOptions &options);
 
+/// One page that needs no other file: the findings with their source and pictures, and the kernels.
+std::string toHtml(const Report &report, const FormatOptions &options);
+
 /// `file` relative to `root` if it lies below it, else unchanged.
 std::string displayPath(const std::string &file, const std::string &root);
 

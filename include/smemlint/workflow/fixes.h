@@ -29,7 +29,7 @@ struct Repairs {
 llvm::Error writeRepairs(const Repairs &repairs);
 
 /// Tries candidate fixes on patched text. A fix passes if its finding goes, no finding or compile
-/// error comes, and no kernel is checked less than before.
+/// error comes, no kernel is checked less than before, and none loses its proof.
 class FixVerifier {
 public:
   /// `buffers` are the unsaved texts that the findings refer to.

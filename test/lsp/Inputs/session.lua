@@ -49,6 +49,10 @@ local function session()
   vim.cmd('set hidden')
   local source = vim.fn.bufadd('reverse.cu')
   step('opened', source, function() vim.cmd('edit reverse.cu') end)
+  local _, lenses = next(vim.lsp.buf_request_sync(source, 'textDocument/codeLens', {
+    textDocument = { uri = vim.uri_from_bufnr(source) },
+  }, kPatience))
+  say('lens', lenses.result[1].command.title)
 
   local race = replace('barrier deleted', source, 4, 5, {})
   local mark = vim.diagnostic.get(source)[1]
