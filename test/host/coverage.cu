@@ -24,6 +24,7 @@ void launchNamed(int cc, int warp_size) {
 // CHECK-LABEL: kernel exported
 // CHECK: block (64, 1, 1)
 // CHECK: block (threads, 1, 1)
+// CHECK: where threads is opaque
 KERNEL(exported)
 void startExported(int threads) { exported<<<1, threads, threads>>>(); }
 void callExported() { startExported(64); }
@@ -44,6 +45,15 @@ void schedule(void (*task)(int));
 void callHandedOver() {
   startHandedOver(64);
   schedule(startHandedOver);
+}
+
+// CHECK-LABEL: kernel givenAway
+// CHECK: limit: the kernel is handed to code that is not in sight
+KERNEL(givenAway)
+void launchElsewhere(void (*kernel)());
+void callGivenAway() {
+  givenAway<<<1, 32, 32>>>();
+  launchElsewhere(givenAway);
 }
 
 // CHECK-LABEL: kernel recursive

@@ -77,6 +77,7 @@ void launchBound() {
 // CHECK-LABEL: kernel occupied
 // CHECK: block (threads, 1, 1)
 // CHECK: if (threads % 32) == 0
+// CHECK: where the device chooses threads from 32 to 256
 KERNEL(occupied)
 void launchOccupied() {
   int blocks, threads;

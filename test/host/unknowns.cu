@@ -16,7 +16,7 @@
 // CHECK:      block (n, 1, 1)
 // CHECK-NEXT: dynamic bytes n * 4
 // CHECK-NEXT: argument count = n
-// CHECK-NEXT: if n <= 96
+// CHECK-NEXT: if n <= 96, by line [[@LINE+5]]
 // CHECK-NEXT: if (n % 48) == 0
 // CHECK-NEXT: scenario: block (96,1,1) {{.*}} 384 dynamic bytes, assuming n = 96
 KERNEL(related, int count)

@@ -16,7 +16,7 @@ namespace {
 using llvm::dyn_cast;
 using llvm::isa;
 
-/// Library code is followed only where it computes with plain values.
+/// A basic library is followed only where it computes with plain values.
 bool isPlainLibraryCode(const clang::FunctionDecl &definition, const Function &function) {
   const auto *method = dyn_cast<clang::CXXMethodDecl>(&definition);
   if (method != nullptr) {
@@ -27,7 +27,6 @@ bool isPlainLibraryCode(const clang::FunctionDecl &definition, const Function &f
          (function.name.starts_with("make_") && !definition.isInStdNamespace());
 }
 
-/// Whether it belongs to a library that launches none of the user's kernels.
 bool isBasicLibrary(const clang::FunctionDecl &function) {
   static constexpr std::array<std::string_view, 8> kNamespaces{
       "", "std", "__gnu_cxx", "cuda", "thrust", "cub", "cooperative_groups", "pybind11"};
@@ -40,7 +39,8 @@ bool isBasicLibrary(const clang::FunctionDecl &function) {
   }
   // A template in no namespace may be a launcher, but is no part of C or of the runtime.
   return llvm::is_contained(kNamespaces, outermost) &&
-         (!outermost.empty() || !function.isTemplateInstantiation() || function.hasAttr<clang::CUDADeviceAttr>());
+         (!outermost.empty() || !function.isTemplateInstantiation() ||
+          function.hasAttr<clang::CUDADeviceAttr>());
 }
 
 bool couldWrapLaunch(const clang::FunctionDecl &declaration) {
@@ -166,11 +166,11 @@ Function &AstCode::functionOf(const clang::FunctionDecl &declaration) {
   function.onDevice = function.kernel || (best->hasAttr<clang::CUDADeviceAttr>() &&
                                           !best->hasAttr<clang::CUDAHostAttr>());
   const bool onHost = !function.onDevice;
+  function.basic = function.library && isBasicLibrary(*best);
   if (defined && !best->isDependentContext() && function.api == Api::None) {
-    function.internal = function.library && !isPlainLibraryCode(*best, function);
-    function.followable = function.library
-                              ? onHost && (!function.internal || !isBasicLibrary(*best))
-                              : (onHost ? !testsArchitecture(*best) : followsDeviceCode_);
+    function.followable = !onHost          ? followsDeviceCode_ && !function.library
+                          : function.basic ? isPlainLibraryCode(*best, function)
+                                           : !testsArchitecture(*best);
   }
   const bool linked = (onHost || function.kernel) && !best->isDependentContext() &&
                       !function.library && !best->isInvalidDecl() && best->isExternallyVisible();
@@ -195,7 +195,8 @@ Global &AstCode::globalOf(const clang::VarDecl &declaration) {
   slot->library = context_.getSourceManager().isInSystemHeader(declaration.getLocation());
   slot->kernelsWrite = variable && declaration.hasAttr<clang::CUDADeviceAttr>() &&
                        !declaration.hasAttr<clang::CUDAConstantAttr>();
-  slot->onDevice = slot->kernelsWrite || (variable && declaration.hasAttr<clang::CUDAConstantAttr>());
+  slot->onDevice =
+      slot->kernelsWrite || (variable && declaration.hasAttr<clang::CUDAConstantAttr>());
   slot->shifting = type.isVolatileQualified() || declaration.hasAttr<clang::CUDASharedAttr>();
   slot->type = slot->onDevice ? typeOf(type) : nullptr;
   const bool othersWrite = variable && (declaration.getCanonicalDecl()->hasExternalStorage() ||
@@ -300,7 +301,7 @@ LaunchSite AstCode::siteOf(const clang::Stmt *launch) const {
     site.block = spellingOf(context_, *call->getArg(2));
     site.bytes = spellingOf(context_, *call->getArg(4));
   } else if (call->getNumArgs() >= kDriverLaunchArguments &&
- call->getArg(1)->getType()->isIntegerType()) {
+             call->getArg(1)->getType()->isIntegerType()) {
     site.bytes = spellingOf(context_, *call->getArg(7));
   }
   return site;

@@ -29,6 +29,9 @@ inline constexpr uint32_t kBoundObject = 8;
 /// Empty if it has no plain name.
 std::string_view nameOf(const clang::NamedDecl &declaration);
 
+/// The driver's encoders of tensor maps are mostly called through pointers, of types of their own.
+Api apiByType(clang::QualType callee);
+
 /// The operands of `<<<>>>`, from the grid on.
 llvm::ArrayRef<const clang::Expr *> configurationOf(const clang::CUDAKernelCallExpr &launch);
 

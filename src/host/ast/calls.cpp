@@ -5,8 +5,6 @@ namespace {
 
 using llvm::dyn_cast;
 
-constexpr unsigned kTiledEncoderParameters = 12;
-
 const clang::CXXMethodDecl *callOperatorOf(clang::QualType type) {
   const clang::CXXRecordDecl *record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
   return record != nullptr && record->isLambda() ? record->getLambdaCallOperator() : nullptr;
@@ -28,20 +26,14 @@ bool onlyExposesElements(const Function &method) {
   return method.library && !method.owner.empty() && llvm::is_contained(kAccessors, method.name);
 }
 
-/// The driver's encoders of tensor maps are mostly called through pointers.
-Api apiByType(clang::QualType callee) {
-  const auto *signature = (callee->isPointerType() ? callee->getPointeeType() : callee)
-                              ->getAs<clang::FunctionProtoType>();
-  if (signature == nullptr || signature->getNumParams() < kTiledEncoderParameters) {
-    return Api::None;
-  }
-  const clang::CXXRecordDecl *map = signature->getParamType(0)->getPointeeCXXRecordDecl();
-  if (map == nullptr || nameOf(*map) != "CUtensorMap_st" ||
-      !signature->getParamType(1)->isEnumeralType()) {
-    return Api::None;
-  }
-  return signature->getNumParams() == kTiledEncoderParameters ? Api::EncodeTiled
-                                                              : Api::EncodeIm2col;
+bool isEmpty(const Type &type) {
+  return type.kind == Type::Kind::Aggregate && type.leaves.empty() && !type.partial;
+}
+
+bool holdsPointer(const Type &type) {
+  return type.kind == Type::Kind::Pointer || llvm::any_of(type.leaves, [](const Type::Leaf &leaf) {
+           return leaf.type->kind == Type::Kind::Pointer;
+         });
 }
 
 bool isDispatched(const clang::CallExpr &expr) {
@@ -95,6 +87,20 @@ const Node *Translator::specialCall(const clang::CallExpr &expr, const clang::Fu
     copy->origin = arguments[1];
     return convert(copy, &kPointerType);
   }
+  const auto isOnlyRead = [&](const Expr *argument) {
+    const Type &type = *code_.typeOf(argument->getType());
+    return isEmpty(type) || (!argument->HasSideEffects(context_) && !holdsPointer(type) &&
+                             (argument->isPRValue() || argument->getType().isConstQualified()));
+  };
+  // Libraries such as CuTe compute much with types alone.
+  if (result != nullptr && target.isConstexpr() && isEmpty(*typeOf(expr)) && !function.launches &&
+      function.writes.empty() && llvm::all_of(arguments, isOnlyRead)) {
+    Nodes effects;
+    for (const Expr *argument : arguments) {
+      effects.push_back(argument->HasSideEffects(context_) ? expression(argument) : nullptr);
+    }
+    return sequence(std::move(effects));
+  }
   if (!function.library || arguments.empty()) {
     return nullptr;
   }
@@ -137,7 +143,7 @@ Node *Translator::startCall(const Type *type, const Node *target, const Node *re
 
 const Node *Translator::finishCall(Node *node, llvm::ArrayRef<const Expr *> arguments) {
   const Function *target = node->children.front()->function;
-  const bool opaque = target == nullptr || !target->isFollowedFrom(function_);
+  const bool opaque = target == nullptr || !target->followable;
   for (const Expr *argument : arguments) {
     const Node *value = expression(argument);
     node->children.push_back(opaque ? callback(value, argument->getType()) : value);
@@ -166,10 +172,7 @@ const Type *Translator::writtenThrough(const Expr &argument, const Function *tar
   if (!type->isPointerType()) {
     // An iterator or a view leads to what it points to.
     const Type *copy = code_.typeOf(type);
-    return llvm::any_of(copy->leaves,
-                        [](const Type::Leaf &leaf) { return leaf.type == &kPointerType; })
-               ? copy
-               : nullptr;
+    return holdsPointer(*copy) ? copy : nullptr;
   }
   if (type->getPointeeType().isConstQualified()) {
     return nullptr;

@@ -10,7 +10,7 @@ using llvm::dyn_cast;
 const Body &AstCode::bodyOf(Function &function) {
   if (function.body.root == nullptr) {
     function.body = function.variable != nullptr ? initialiserOf(*function.variable)
- : Translator(*this).translate(function);
+                                                 : Translator(*this).translate(function);
   }
   return function.body;
 }
@@ -23,7 +23,6 @@ const Body &AstCode::initialiserOf(Global &global) {
 }
 
 Body Translator::translate(Function &function) {
-  function_ = &function;
   const clang::FunctionDecl &definition = *function.declaration;
   const std::vector<Parameter> &parameters = code_.parametersOf(function);
   if (parameters.size() > definition.getNumParams()) {
@@ -140,7 +139,10 @@ const Node *Translator::declare(const clang::VarDecl &variable) {
   if (isGlobal(variable)) {
     return nullptr;
   }
-  const Node *address = temporary();
+  // Compilers build a named result in place, and code that points into it relies on that.
+  const bool isResult =
+      variable.isNRVOVariable() && code_.typeOf(variable.getType())->kind == Type::Kind::Aggregate;
+  const Node *address = isResult ? load(slot(resultSlot_), &kPointerType) : temporary();
   addresses_[&variable] =
       variable.getType()->isReferenceType() ? load(address, &kPointerType) : address;
   Nodes steps{initialiser == nullptr
@@ -162,7 +164,8 @@ const Node *Translator::ifStatement(const clang::IfStmt &stmt) {
   const Node *then = statement(stmt.getThen());
   const Node *otherwise = statement(stmt.getElse());
   return sequence({setUp, stmt.isConsteval() ? (stmt.isNegatedConsteval() ? then : otherwise)
-                    : choice(&kVoidType, stmt.getCond(), then, otherwise, stmt.isConstexpr() ? 0 : 1)});
+                                             : choice(&kVoidType, stmt.getCond(), then, otherwise,
+                                                      stmt.isConstexpr() ? 0 : 1)});
 }
 
 const Node *Translator::loopStatement(const Stmt &stmt) {
@@ -190,8 +193,7 @@ const Node *Translator::loop(const LoopParts &parts) {
   const llvm::SaveAndRestore next(continue_, nextLabel_++);
   const Node *test = statement(parts.beforeTest);
   if (parts.test != nullptr) {
-    test = sequence(
-        {test, choice(&kVoidType, parts.test, nullptr, jump(break_))});
+    test = sequence({test, choice(&kVoidType, parts.test, nullptr, jump(break_))});
   }
   const Node *body = sequence({statement(parts.afterTest), statement(parts.body), label(continue_),
                                statement(parts.step), parts.testLast ? test : nullptr});
@@ -222,7 +224,9 @@ const Node *Translator::switchStatement(const clang::SwitchStmt &stmt) {
 
 const Node *Translator::returnStatement(const clang::ReturnStmt &stmt) {
   const clang::Expr *value = stmt.getRetValue();
-  if (value == nullptr) {
+  const clang::VarDecl *named = stmt.getNRVOCandidate();
+  if (value == nullptr || (named != nullptr && named->isNRVOVariable() &&
+                           code_.typeOf(named->getType())->kind == Type::Kind::Aggregate)) {
     return jump(0);
   }
   const Node *result = slot(resultSlot_);

@@ -60,7 +60,7 @@ void AstCode::survey() {
   // Scanning adds functions, which would invalidate iterators.
   for (size_t index = 0; index < functions_.size(); ++index) {
     Function &function = functions_[index];
-    if (function.followable && (!function.library || function.internal)) {
+    if (function.followable && !function.basic) {
       scan(function);
     }
   }
@@ -106,10 +106,11 @@ void AstCode::followDeviceCodeIfItLaunches() {
     return function.onDevice && !function.library && !function.declaration->isDependentContext() &&
            function.declaration->hasBody();
   };
-  followsDeviceCode_ = launcher != nullptr && launcher->isReferenced() &&
-                       llvm::any_of(functions_, [&](const Function &function) {
-                         return isDeviceCode(function) && containsLaunch(function.declaration->getBody());
-                       });
+  followsDeviceCode_ =
+      launcher != nullptr && launcher->isReferenced() &&
+      llvm::any_of(functions_, [&](const Function &function) {
+        return isDeviceCode(function) && containsLaunch(function.declaration->getBody());
+      });
   for (Function &function : functions_) {
     function.followable = function.followable || (followsDeviceCode_ && isDeviceCode(function));
   }
@@ -185,7 +186,8 @@ void AstCode::scan(Function &function, const clang::Stmt *statement, bool onlyRe
     scanVariable(function, *variable, onlyRead);
   } else if (const auto *call = dyn_cast<clang::CallExpr>(statement)) {
     callee_ = call->getCallee()->IgnoreParenImpCasts();
-    function.launches = function.launches || isa<clang::CUDAKernelCallExpr>(call);
+    function.launches = function.launches || isa<clang::CUDAKernelCallExpr>(call) ||
+                        apiByType(call->getCallee()->getType()) != Api::None;
   } else if (const auto *parameter = dyn_cast<clang::CXXDefaultArgExpr>(statement)) {
     scan(function, parameter->getExpr(), onlyRead);
   }
@@ -206,7 +208,8 @@ void AstCode::orderFunctions() {
     orderAfterCallees(function, seen, ordered_);
   }
   // Only recursion needs more than one round.
-  while (llvm::count_if(ordered_, [](Function *function) { return inheritFromCallees(*function); }) != 0) {
+  while (llvm::count_if(ordered_,
+                        [](Function *function) { return inheritFromCallees(*function); }) != 0) {
   }
   std::ranges::reverse(ordered_);
 }

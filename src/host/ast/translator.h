@@ -154,7 +154,6 @@ private:
 
   AstCode &code_;
   clang::ASTContext &context_;
-  const Function *function_ = nullptr;
   llvm::DenseMap<const void *, const Node *> addresses_; ///< Of local variables.
   llvm::DenseMap<const void *, int64_t> labels_;
   llvm::DenseMap<const clang::ValueDecl *, clang::FieldDecl *> captures_;

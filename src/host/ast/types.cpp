@@ -52,6 +52,22 @@ void addMember(Type &aggregate, const Type &member, uint64_t offset, const std::
 
 } // namespace
 
+Api apiByType(clang::QualType callee) {
+  constexpr unsigned kTiledEncoderParameters = 12;
+  const auto *signature = (callee->isPointerType() ? callee->getPointeeType() : callee)
+                              ->getAs<clang::FunctionProtoType>();
+  if (signature == nullptr || signature->getNumParams() < kTiledEncoderParameters) {
+    return Api::None;
+  }
+  const clang::CXXRecordDecl *map = signature->getParamType(0)->getPointeeCXXRecordDecl();
+  if (map == nullptr || nameOf(*map) != "CUtensorMap_st" ||
+      !signature->getParamType(1)->isEnumeralType()) {
+    return Api::None;
+  }
+  return signature->getNumParams() == kTiledEncoderParameters ? Api::EncodeTiled
+                                                              : Api::EncodeIm2col;
+}
+
 const Type *AstCode::typeOf(clang::QualType written) {
   if (written.isNull()) {
     return &kVoidType;
@@ -95,7 +111,7 @@ bool AstCode::addLibraryLeaves(Type &aggregate, const clang::CXXRecordDecl *reco
   }
   aggregate.name = nameOf(*record);
   if (aggregate.name == "CUtensorMap_st") {
-    aggregate.leaves = {{0, &kBoxType}, {kTensorRank, &kRankType}};
+    aggregate.leaves = {{0, &kBoxType}};
     return true;
   }
   const auto *instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(record);

@@ -8,7 +8,7 @@ namespace {
 
 /// A function that launches nothing and needs more steps than this is taken as unknown code.
 constexpr uint64_t kHelperSteps = 30000;
-constexpr size_t kMaxCallDepth = 40;
+constexpr size_t kMaxCallDepth = 80;
 constexpr long kMaxRecursion = 2;
 constexpr size_t kFirstArgument = 2;
 
@@ -32,7 +32,8 @@ TermId Interpreter::evaluateCall(const Node &node) {
   }
   return forEachChoice(operands[0], [&](TermId callee) {
     Function *function = terms_.functionOf(callee);
-    return function != nullptr ? call(*function, invocation) : callThroughUnknown(callee, invocation);
+    return function != nullptr ? call(*function, invocation)
+                               : callThroughUnknown(callee, invocation);
   });
 }
 
@@ -67,7 +68,7 @@ TermId Interpreter::call(Function &function, const Invocation &invocation) {
     noteExternalCall(function, invocation);
   }
   const long recursion = std::ranges::count(frames_, &function, &Frame::function);
-  if (!function.isFollowedFrom(frames_.back().function) || tooCostly_.contains(&function) || frames_.size() >= kMaxCallDepth ||
+  if (!function.followable || tooCostly_.contains(&function) || frames_.size() >= kMaxCallDepth ||
       (function.launches && recursion >= kMaxRecursion)) {
     return callUnknown(&function, invocation);
   }
@@ -127,9 +128,9 @@ TermId Interpreter::callHelper(Function &function, const Invocation &invocation)
   if (!spent) {
     // What is left of a loop's result, as in parsing an option, is better named as a whole.
     const Origin origin = originOfResults(&function, invocation);
-    const bool vague = summaries_ != summaries && invocation.node.type->isInteger() &&
-                       !terms_.constantOf(value) &&
-                       (origin == Origin::Input || (terms_.sourceOf(value) != nullptr && value >= newest));
+    const bool vague =
+        summaries_ != summaries && invocation.node.type->isInteger() && !terms_.constantOf(value) &&
+        (origin == Origin::Input || (terms_.sourceOf(value) != nullptr && value >= newest));
     return vague ? resultOfUnknown(&function, invocation, origin) : value;
   }
   if (steps_ <= entryLimit_) {

@@ -33,9 +33,9 @@ struct Type {
   uint32_t bytes = 0;
   int64_t min = 0; ///< These two: the values that an unknown of this type is given.
   int64_t max = INT32_MAX;
-  std::vector<Leaf> leaves; ///< The scalars of an Aggregate.
-  bool partial = false;     ///< Long arrays and unions are missing from `leaves`.
-  std::string_view name;    ///< Of a library's class.
+  std::vector<Leaf> leaves;      ///< The scalars of an Aggregate.
+  bool partial = false;          ///< Long arrays and unions are missing from `leaves`.
+  std::string_view name;         ///< Of a library's class.
   const Type *element = nullptr; ///< Of a `std::vector` or its iterator.
   bool ownsMemory = false;       ///< A copy of its leaves is not a copy of it.
 
@@ -105,8 +105,8 @@ struct Parameter {
 
 struct Function {
   const clang::FunctionDecl *declaration = nullptr;
-  std::string_view name;  ///< For an operator, its symbol.
-  std::string_view owner; ///< The class of a method.
+  std::string_view name;      ///< For an operator, its symbol.
+  std::string_view owner;     ///< The class of a method.
   Global *variable = nullptr; ///< Set, in place of the declaration, for a static initialiser.
   Api api = Api::None;
   bool constructor = false;
@@ -115,12 +115,13 @@ struct Function {
   bool onDevice = false; ///< A kernel, or a function that only kernels can call.
   bool library = false;
   bool followable = false; ///< It has a body that is worth running and means the same on the host.
-  bool internal = false;   ///< Library code that matters only on the library's way to a launch.
-  bool exported = false;   ///< Other files can call it.
-  bool foreign = false;    ///< Another file defines it, and it could be a launch wrapper.
-  bool called = false;     ///< Some function of this file refers to it.
+  bool basic = false;    ///< Of a library that launches none of the user's kernels, such as C++'s.
+  bool exported = false; ///< Other files can call it.
+  bool foreign = false;  ///< Another file defines it, and it could be a launch wrapper.
+  bool called = false;   ///< Some function of this file refers to it.
   bool addressTaken = false;
-  bool launches = false;   ///< It or a function that it refers to launches or names a kernel.
+  bool launches = false; ///< It or a function that it refers to launches, names a kernel or encodes
+                         ///< a tensor map.
   bool callsForeign = false;
   std::vector<Function *> references; ///< Those of a virtual function include its overriders.
   std::vector<Global *> writes;
@@ -129,9 +130,6 @@ struct Function {
   Body body;                         ///< Filled by HostCode::bodyOf.
 
   [[nodiscard]] bool isMain() const { return name == "main" && owner.empty(); }
-  [[nodiscard]] bool isFollowedFrom(const Function *caller) const {
-    return followable && (!internal || launches || (caller != nullptr && caller->library));
-  }
 };
 
 struct Global {
@@ -139,7 +137,7 @@ struct Global {
   const Type *type = nullptr;                  ///< Only for variables on the device.
   bool zeroed = false;                         ///< It starts as zeros.
   bool initialised = false;                    ///< It starts as HostCode::initialiserOf leaves it.
-  bool reassigned = false; ///< Some function writes it.
+  bool reassigned = false;                     ///< Some function writes it.
   bool staticLocal = false;
   bool library = false;
   bool onDevice = false;     ///< `__constant__`, `__device__` or `__managed__`.
@@ -183,10 +181,8 @@ inline const Type kUnsignedType{Type::Kind::Unsigned, 4};
 inline const Type kSizeType{Type::Kind::Unsigned, 8};
 inline const Type kOffsetType{Type::Kind::Signed, 8};
 inline const Type kPointerType{Type::Kind::Pointer, 8, 0, 1};
-/// A `CUtensorMap` holds the bytes of its box and, at this offset, its rank.
-inline constexpr uint32_t kTensorRank = 16;
+/// The only leaf of a `CUtensorMap`: the bytes of its box.
 inline const Type kBoxType{Type::Kind::Unsigned, 8};
-inline const Type kRankType{Type::Kind::Unsigned, 8};
 /// A `std::vector` holds the address of its elements and, at this offset, their number.
 inline constexpr uint32_t kVectorSize = 8;
 

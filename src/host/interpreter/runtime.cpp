@@ -173,7 +173,6 @@ void Interpreter::encodeTensorMap(Api api, std::span<const TermId> arguments) {
     elements = times(arguments[8], arguments[9]);
   }
   store(arguments[0], kBoxType, terms_.apply(Op::UDiv, times(elements, bits), terms_.constant(8)));
-  store(terms_.add(arguments[0], kTensorRank), kRankType, arguments[2]);
 }
 
 /// The limit is kept in memory at the kernel's address, so that it follows the paths.

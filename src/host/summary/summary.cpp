@@ -25,7 +25,8 @@ struct Test {
   bool boundFirst;
 
   [[nodiscard]] bool holdsFor(int64_t value) const {
-    return program::applyInteger(op, 64, boundFirst ? bound : value, boundFirst ? value : bound) != 0;
+    return program::applyInteger(op, 64, boundFirst ? bound : value, boundFirst ? value : bound) !=
+           0;
   }
   [[nodiscard]] bool isSettledWithin(int64_t min, int64_t max) const {
     return holdsFor(min) == holdsFor(max) && holdsFor(min) == holdsFor(std::clamp(bound, min, max));
@@ -111,7 +112,8 @@ private:
     }
     const bool wide = type->bytes == sizeof(int64_t);
     const bool isSigned = type->kind == Type::Kind::Signed;
-    const int64_t below = test.holdsFor(test.bound) == test.holdsFor(0) ? test.bound - 1 : test.bound;
+    const int64_t below =
+        test.holdsFor(test.bound) == test.holdsFor(0) ? test.bound - 1 : test.bound;
     const int64_t largest = wide ? kLargestSize : isSigned ? INT32_MAX : UINT32_MAX;
     if (test.bound > 0 && test.bound <= largest) {
       unknown.max = largest;
@@ -195,7 +197,8 @@ private:
     if (measure(terms_, value).terms <= kMaxTerms) {
       return value;
     }
-    return standIns_.try_emplace(value, terms_.unknown({.max = terms_[value].boolean ? 1 : INT32_MAX}))
+    return standIns_
+        .try_emplace(value, terms_.unknown({.max = terms_[value].boolean ? 1 : INT32_MAX}))
         .first->second;
   }
 
@@ -209,7 +212,7 @@ private:
   bool isAnySize(TermId id) {
     const Source *source = terms_.sourceOf(id);
     return source != nullptr && source->min == 0 && source->origin != Origin::Device &&
- !named_.contains(std::string(source->name)) &&
+           !named_.contains(std::string(source->name)) &&
            (source->origin == Origin::Input ||
             (source->name.empty() && source->expression == nullptr));
   }
@@ -220,17 +223,20 @@ private:
     std::vector<std::pair<Scalar, Extent>> scalars;
     for (Scalar scalar : sighting_.scalars) {
       scalar.value = bounded(scalar.value);
-      for (const TermId unknown : scalars.emplace_back(scalar, measure(terms_, scalar.value)).second.unknowns) {
+      for (const TermId unknown :
+           scalars.emplace_back(scalar, measure(terms_, scalar.value)).second.unknowns) {
         ++uses[unknown];
       }
     }
-    const auto isPrivate = [&](TermId id) { return uses.lookup(id) == 1 && !emitted_.contains(id); };
+    const auto isPrivate = [&](TermId id) {
+      return uses.lookup(id) == 1 && !emitted_.contains(id);
+    };
     for (const auto &[scalar, extent] : scalars) {
       const bool pointer = scalar.type->kind == Type::Kind::Pointer;
       const bool free = (pointer || isAnySize(scalar.value)) && !extent.unknowns.empty() &&
                         llvm::all_of(extent.unknowns, isPrivate);
       const auto [variable, parameter, offset, bytes] = scalar.place();
-      if (scalar.type == &kBoxType || scalar.type == &kRankType) {
+      if (scalar.type == &kBoxType) {
         emitTensorMap(scalar);
       } else if (!free && variable != nullptr) {
         launch_.variables.push_back(
@@ -242,8 +248,8 @@ private:
   }
 
   void emitTensorMap(const Scalar &scalar) {
-    if (scalar.variable == nullptr && scalar.type == &kBoxType &&
-        terms_.sourceOf(scalar.value) == nullptr) {
+    if (scalar.variable == nullptr && terms_.sourceOf(scalar.value) == nullptr &&
+        terms_.constantOf(scalar.value) != 0) {
       launch_.tensorMaps.push_back({scalar.parameter, scalar.offset, emit(scalar.value)});
     }
   }

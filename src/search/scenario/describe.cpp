@@ -30,20 +30,69 @@ std::string describe(const Launch &launch, const std::array<ExprId, 3> &shape) {
          describe(launch, shape[2]) + ")";
 }
 
-std::string describe(const program::Program &program, const Launch &launch,
-                     const Argument &argument) {
-  const auto [text, type] = program::scalarAt(program, argument.parameter, argument.offset);
-  const Expr &value = launch.expressions[argument.value];
-  if (value.kind == Expr::Kind::Constant && argument.pointer) {
+/// For an Argument or a Variable.
+std::string describe(const program::Program &program, const Launch &launch, uint32_t object,
+                     const auto &scalar) {
+  const auto [text, type] = program::scalarAt(program, object, scalar.offset);
+  const Expr &value = launch.expressions[scalar.value];
+  if (value.kind == Expr::Kind::Constant && scalar.pointer) {
     return text + (value.value == 0 ? " = null" : " = non-null");
   }
   if (type != nullptr && type->kind == program::Type::Kind::Float) {
-    const double number = argument.bytes == sizeof(float)
+    const double number = scalar.bytes == sizeof(float)
                               ? std::bit_cast<float>(static_cast<uint32_t>(value.value))
                               : std::bit_cast<double>(value.value);
     return text + " = " + std::to_string(number);
   }
-  return text + " = " + spell(launch, argument.value);
+  return text + " = " + spell(launch, scalar.value);
+}
+
+std::string describeValues(const program::Program &program, const Launch &launch) {
+  std::string text;
+  for (const Argument &argument : launch.arguments) {
+    if (argument.parameter < program.parameterCount) {
+      text += "    argument " + describe(program, launch, argument.parameter, argument) + "\n";
+    }
+  }
+  for (const Variable &variable : launch.variables) {
+    const auto object =
+        std::ranges::find(program.objects, variable.symbol, &program::Object::symbol);
+    if (object != program.objects.end()) {
+      text += "    variable " +
+              describe(program, launch, object - program.objects.begin(), variable) + "\n";
+    }
+  }
+  for (const TensorMap &map : launch.tensorMaps) {
+    if (map.parameter < program.parameterCount) {
+      text += "    tensor map at byte " + std::to_string(map.offset) + " of " +
+              program.objects[map.parameter].name + ", with a box of " +
+              spell(launch, map.boxBytes) + " bytes\n";
+    }
+  }
+  return text;
+}
+
+std::string describeConditions(const Launch &launch) {
+  std::string text;
+  for (const ExprId guard : launch.guards) {
+    const auto place = launch.guardPlaces.find(guard);
+    text += "    if " + spell(launch, guard);
+    text += place != launch.guardPlaces.end()
+                ? ", by line " + std::to_string(place->second.line) + "\n"
+                : "\n";
+  }
+  for (const Unknown &unknown : launch.unknowns) {
+    if (unknown.origin == Unknown::Origin::Opaque) {
+      text += "    where " + unknown.name + " is opaque\n";
+    } else if (unknown.origin == Unknown::Origin::Device) {
+      text += "    where the device chooses " + unknown.name + " from " +
+              std::to_string(unknown.min) + " to " + std::to_string(unknown.max) + "\n";
+    }
+  }
+  for (const Limit &limit : launch.limits) {
+    text += "    limit: " + limit.message + "\n";
+  }
+  return text;
 }
 
 std::string describe(const program::Program &program, const Launch &launch) {
@@ -61,15 +110,7 @@ std::string describe(const program::Program &program, const Launch &launch) {
   if (launch.optInBytes != kNoExpr) {
     text += "    opt-in bytes " + describe(launch, launch.optInBytes) + "\n";
   }
-  for (const Argument &argument : launch.arguments) {
-    if (argument.parameter < program.parameterCount) {
-      text += "    argument " + describe(program, launch, argument) + "\n";
-    }
-  }
-  for (const ExprId guard : launch.guards) {
-    text += "    if " + spell(launch, guard) + "\n";
-  }
-  return text;
+  return text + describeValues(program, launch) + describeConditions(launch);
 }
 
 std::string describe(const Scenario &scenario) {
