@@ -9,15 +9,42 @@ namespace {
 
 using program::Op;
 
-std::string nameOf(const Kernel &kernel, const execute::Access &access) {
-  switch (kernel.program.instructions[access.instruction].op) {
-  case Op::BulkCopy:
-    return "bulk copy";
+/// How to speak of one kind of asynchronous operation.
+struct Wording {
+  std::string name;
+  std::string remedy;
+};
+
+Wording wordingOf(const Kernel &kernel, const execute::Access &access) {
+  const program::Instruction &instruction = kernel.program.instructions[access.instruction];
+  const std::string onMBarrier = "wait first for the phase of the mbarrier that it completes on";
+  switch (instruction.op) {
+  case Op::AsyncCopy:
+    return {"asynchronous copy",
+            "wait for the copy first; __pipeline_wait_prior and cp.async.wait_group cover only the "
+            "calling thread's copies, so a barrier must follow before other threads use them"};
   case Op::AsyncRead:
-    return "wgmma";
+    if (static_cast<program::Queue>(instruction.detail) == program::Queue::TensorCore) {
+      return {"tcgen05 operation",
+              "follow it with tcgen05.commit, and wait first for the phase of that mbarrier"};
+    }
+    return {"wgmma",
+            "wait for it first with wgmma.wait_group, and then synchronise with the other warps"};
+  case Op::BulkCopy:
+    if (static_cast<program::BulkKind>(instruction.detail) == program::BulkKind::Small) {
+      return {"asynchronous store", onMBarrier};
+    }
+    return {"bulk copy",
+            instruction.operands[3].kind == program::Operand::Kind::Undefined
+                ? "wait for it first with cp.async.bulk.wait_group.read, and then pass a barrier"
+                : onMBarrier};
   default:
-    return "asynchronous copy";
+    return {"signal to an mbarrier", onMBarrier};
   }
+}
+
+std::string nameOf(const Kernel &kernel, const execute::Access &access) {
+  return wordingOf(kernel, access).name;
 }
 
 std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
@@ -30,15 +57,20 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
   Fault fault = faultAt(kernel, observation, race->later, spellAccess(kernel, race->later));
   fault.threads.push_back(earlier.thread.index);
   if (race->missingProxyFence) {
-    fault.finding.message += ", but no proxy fence makes the store of " + spell(earlier.thread) +
-                             " visible to the " + nameOf(kernel, race->later);
+    fault.finding.message += ", but no proxy fence makes the store of " +
+                             spell(kernel, earlier.thread) + " visible to the " +
+                             nameOf(kernel, race->later);
     fault.noteAccess(kernel, earlier, "accessed here without the asynchronous proxy" + trip);
     return fault;
   }
   const bool reads = earlier.kind == execute::Access::Kind::Read;
   fault.finding.message += " while the " + nameOf(kernel, earlier) + " of " +
-                           spell(earlier.thread) + " may still " + (reads ? "read" : "write") +
-                           " it";
+                           spell(kernel, earlier.thread) + " may still " +
+                           (reads ? "read" : "write") + " it";
+  if (race->beyondBytes != 0) {
+    fault.finding.message += "; its mbarrier expects only " + std::to_string(race->beyondBytes) +
+                             " bytes, which earlier copies bring";
+  }
   fault.noteAccess(kernel, earlier,
                    "the " + nameOf(kernel, earlier) + " starts here" + trip +
                        ", and no wait for it is ordered before the access");
@@ -65,17 +97,10 @@ std::string remedy(const Kernel &kernel, const execute::Race &race) {
     return "let the storing threads execute fence.proxy.async after their stores, before the "
            "barrier";
   }
-  switch (kernel.program.instructions[race.earlier.instruction].op) {
-  case Op::AsyncRead:
-    return "wait for it first with wgmma.wait_group, and then synchronise with the other warps";
-  case Op::BulkCopy:
-    return race.earlier.kind == execute::Access::Kind::Read
-               ? "wait for it first with cp.async.bulk.wait_group.read, and then pass a barrier"
-               : "wait first for the phase of the mbarrier that the copy completes on";
-  default:
-    return "wait for the copy first; __pipeline_wait_prior and cp.async.wait_group cover only the "
-           "calling thread's copies, so a barrier must follow before other threads use them";
+  if (race.beyondBytes != 0) {
+    return "expect the sum of the sizes of the copies that signal this phase";
   }
+  return wordingOf(kernel, race.earlier).remedy;
 }
 
 void advise(const Kernel &kernel, Fault &fault) {

@@ -5,7 +5,7 @@
 #include "checks/spelling.h"
 #include "smemlint/support/names.h"
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 
@@ -26,24 +26,46 @@ std::string spellBarrier(const program::Site &site) {
   return isBarrier ? "this barrier" : "the barrier inside " + callee.str();
 }
 
-std::string spellAbsent(const Divergence &event) {
-  return event.absent ? spell(*event.absent) : "another thread";
+std::string spellAbsent(const Kernel &kernel, const Divergence &event) {
+  return event.absent ? spell(kernel, *event.absent) : "another thread";
 }
 
-std::string describe(const Divergence &event, const program::Site &site) {
-  const std::string absent = spellAbsent(event);
-  const std::string waits = spell(event.waiting) + " waits at " + spellBarrier(site);
+/// The threads part, but the kernel often works all the same.
+bool isParting(const Divergence &event) {
+  return event.kind == Divergence::Kind::Skipped || event.kind == Divergence::Kind::OtherBarrier ||
+         event.kind == Divergence::Kind::MissingLanes;
+}
+
+std::string whyNoEnd(const Divergence &event) {
+  if (!event.bytes) {
+    return "the barrier never gets all the arrivals or bytes that it expects";
+  }
+  return "the mbarrier expects " + std::to_string(event.bytes->expected) +
+         " bytes in this phase, but copies bring " + std::to_string(event.bytes->arrived);
+}
+
+std::string describe(const Kernel &kernel, const Divergence &event, const program::Site &site) {
+  const std::string thread = spell(kernel, event.waiting);
+  const std::string absent = spellAbsent(kernel, event);
+  const std::string waits = thread + " waits at " + spellBarrier(site);
   switch (event.kind) {
   case Divergence::Kind::Skipped:
     return waits + ", but " + absent + " never reaches it";
   case Divergence::Kind::OtherBarrier:
     return waits + " while " + absent + " waits at another";
+  case Divergence::Kind::MissingLanes:
+    return waits + " with the mask 0x" + llvm::utohexstr(event.operand, /*LowerCase=*/true) +
+           ", but " + absent + " of that mask never comes";
+  case Divergence::Kind::BadId:
+    return thread + " uses barrier " + std::to_string(event.operand) +
+           ", but a block has only barriers 0 to 15";
+  case Divergence::Kind::BadCount:
+    return thread + " gives " + spellBarrier(site) + " a count of " +
+           std::to_string(event.operand) + " threads, which is no positive multiple of 32";
   case Divergence::Kind::NeverCompletes:
     break;
   }
-  return spell(event.waiting) + " waits here forever: " +
-         (event.absent ? absent + " never arrives"
-                       : "the barrier never gets all the arrivals or bytes that it expects");
+  return thread + " waits here forever: " + whyNoEnd(event);
 }
 
 std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
@@ -55,26 +77,28 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
   const uint32_t site =
       event->instruction < instructions.size() ? instructions[event->instruction].site : 0;
   Fault fault = faultAt(kernel, observation, site, event->waiting,
-                        describe(*event, kernel.program.sites[site]));
+                        describe(kernel, *event, kernel.program.sites[site]));
   fault.instruction = event->instruction;
+  // A bad operand is the cause of the deadlock that may follow it.
+  fault.weight = isParting(*event) || event->kind == Divergence::Kind::NeverCompletes ? 0 : 1;
   fault.mayNotEnd = event->kind != Divergence::Kind::Skipped;
-  if (event->kind != Divergence::Kind::NeverCompletes) {
+  if (isParting(*event)) {
     fault.soften();
   }
   if (event->absent) {
     fault.threads.push_back(event->absent->index);
   }
   if (event->otherInstruction != kNone) {
-    fault.note(kernel.placeOf(event->otherInstruction), spellAbsent(*event) + " waits here",
+    fault.note(kernel.placeOf(event->otherInstruction), spellAbsent(kernel, *event) + " waits here",
                Role::Access);
     fault.noteCallers(kernel, instructions[event->otherInstruction].site);
   }
   if (event->branchSite != kNone) {
     const SourceLocation &branch = kernel.placeOfSite(event->branchSite);
-    fault.note(branch, spell(event->waiting) + " and " + spellAbsent(*event) +
+    fault.note(branch, spell(kernel, event->waiting) + " and " + spellAbsent(kernel, *event) +
                            " go different ways at this condition");
-    if (event->kind != Divergence::Kind::NeverCompletes &&
-        branch.file == fault.finding.location.file && branch.line != fault.finding.location.line) {
+    if (isParting(*event) && branch.file == fault.finding.location.file &&
+        branch.line != fault.finding.location.line) {
       fault.finding.message += "; the two part at line " + std::to_string(branch.line);
     }
   }
@@ -99,7 +123,9 @@ bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
 bool sameFault(const Kernel &kernel, const Fault &a, const Fault &b) {
   const Divergence &first = *a.event<Divergence>();
   const Divergence &second = *b.event<Divergence>();
-  if (first.kind == Divergence::Kind::NeverCompletes && second.kind == first.kind) {
+  if (!isParting(first) && !isParting(second) &&
+      (first.kind == Divergence::Kind::NeverCompletes ||
+       second.kind == Divergence::Kind::NeverCompletes)) {
     return sameLaunch(a, b);
   }
   return first.otherInstruction == second.instruction ||
@@ -112,7 +138,16 @@ void advise(const Kernel &kernel, Fault &fault) {
   drawTimeline(kernel, fault);
   repairs::offer(fault, repairs::liftBarrier(kernel, fault));
   const Divergence &event = *fault.event<Divergence>();
-  if (event.kind == Divergence::Kind::NeverCompletes) {
+  if (event.kind == Divergence::Kind::BadId) {
+    fault.help({}, "use a barrier from 0 to 15, or an mbarrier if the block needs more");
+  } else if (event.kind == Divergence::Kind::BadCount) {
+    fault.help({}, "count 32 threads for each warp that takes part, and let all its lanes arrive");
+  } else if (event.kind == Divergence::Kind::MissingLanes) {
+    fault.help({}, "give it the mask of the lanes that get here, from __ballot_sync before they "
+                   "part, or move it to where all of them do");
+  } else if (event.bytes) {
+    fault.help({}, "expect the sum of the sizes of the copies that signal this phase");
+  } else if (event.kind == Divergence::Kind::NeverCompletes) {
     fault.help({}, "make the barrier's count match the threads and bytes that arrive at it");
   } else if (event.branchSite == kNone) {
     fault.help({}, "move the barrier to a place that all the threads that it waits for reach");

@@ -13,6 +13,12 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
   const execute::Access &access = event->access;
   const program::Object &array = kernel.object(access.object);
   const std::string need = "needs " + std::to_string(event->alignment) + "-byte alignment";
+  if (event->ofSize) {
+    return faultAt(kernel, observation, access,
+                   spellAccess(kernel, access) + " with a bulk copy of " +
+                       std::to_string(access.bytes) + " bytes, which is no multiple of " +
+                       std::to_string(event->alignment));
+  }
   if (event->baseOnly) {
     Fault fault = faultAt(kernel, observation, access,
                           "this access " + need + ", but the declaration of '" + array.name +
@@ -32,7 +38,9 @@ void advise(const Kernel &kernel, Fault &fault) {
   drawLayout(kernel, fault);
   const auto &event = *fault.event<execute::Misaligned>();
   const std::string alignment = std::to_string(event.alignment);
-  if (event.baseOnly) {
+  if (event.ofSize) {
+    fault.help({}, "copy a multiple of " + alignment + " bytes, and the rest with plain accesses");
+  } else if (event.baseOnly) {
     fault.help(kernel.object(fault.object).declaration,
                "declare it with __align__(" + alignment + ")");
   } else {

@@ -10,12 +10,28 @@ Fault exitedBlockFault(const Kernel &kernel, const verdict::Observation &observa
                        const execute::ExitedBlockAccess &event) {
   return faultAt(kernel, observation, event.access,
                  spellAccess(kernel, event.access) + " in block " +
-                     std::to_string(event.ownerRank) + " of the cluster, which may have exited");
+                     std::to_string(event.ownerRank) + " of the cluster, which may " +
+                     (event.notStarted ? "not have started" : "have exited"));
+}
+
+Fault overwriteFault(const Kernel &kernel, const verdict::Observation &observation,
+                     const execute::MBarrierOverwritten &event) {
+  const bool invalidates = kernel.program.instructions[event.overwrite.instruction].op ==
+                           program::Op::MBarrierInvalidate;
+  Fault fault = faultAt(kernel, observation, event.overwrite,
+                        spell(kernel, event.overwrite.thread) +
+                            (invalidates ? " invalidates" : " overwrites") + " the mbarrier in " +
+                            spellCell(kernel, event.overwrite) + ", which is still in use");
+  fault.noteAccess(kernel, event.use, spell(kernel, event.use.thread) + " uses it here afterwards");
+  return fault;
 }
 
 std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &observation) {
   if (const auto *exited = std::get_if<execute::ExitedBlockAccess>(&observation.event)) {
     return exitedBlockFault(kernel, observation, *exited);
+  }
+  if (const auto *overwritten = std::get_if<execute::MBarrierOverwritten>(&observation.event)) {
+    return overwriteFault(kernel, observation, *overwritten);
   }
   const auto *race = std::get_if<execute::Race>(&observation.event);
   if (race == nullptr || race->sameWarp || losesUpdate(*race) || isAsynchronous(*race)) {
@@ -47,6 +63,10 @@ void advise(const Kernel &kernel, Fault &fault) {
   if (const auto *race = fault.event<execute::Race>()) {
     adviseOnRace(kernel, fault,
                  race->acrossBlocks ? "cluster.sync()" : vocabularyOf(kernel).blockBarrier);
+  } else if (fault.event<execute::MBarrierOverwritten>() != nullptr) {
+    fault.help({}, "give the mbarrier eight bytes of its own until its last use");
+  } else if (fault.event<execute::ExitedBlockAccess>()->notStarted) {
+    fault.help({}, "call cluster.sync() before the first remote access");
   } else {
     fault.help({}, "call cluster.sync() after the last remote access, before any block exits");
     drawTimeline(kernel, fault, {"cluster.sync()"});

@@ -10,6 +10,18 @@ namespace smemlint::execute {
 
 using Threads = std::span<const ThreadId>;
 
+inline constexpr uint32_t kWarpGroupSize = 4 * kWarpSize;
+
+inline uint32_t laneBit(ThreadId thread) { return 1U << (thread % kWarpSize); }
+
+inline uint32_t laneBits(Threads lanes) {
+  uint32_t mask = 0;
+  for (const ThreadId lane : lanes) {
+    mask |= laneBit(lane);
+  }
+  return mask;
+}
+
 inline std::array<uint32_t, 3> unflatten(uint32_t index, const Dim3 &shape) {
   return {index % shape.x, index / shape.x % shape.y, index / shape.x / shape.y};
 }

@@ -1,9 +1,9 @@
 #include "smemlint/execute/run.h"
 
 #include "execute/flow/branches.h"
-#include "execute/sync/async.h"
 #include "execute/sync/barriers.h"
-#include "execute/sync/cluster.h"
+#include "execute/sync/copies.h"
+#include "execute/sync/matrix_reads.h"
 #include "execute/sync/warps.h"
 
 namespace smemlint::execute {
@@ -22,10 +22,15 @@ public:
         values_(run, layout_, oracle), detector_(run), locator_(run, layout_, values_, detector_),
         fences_(run, detector_), global_(run, oracle),
         transfers_(run, layout_, values_, detector_, locator_, fences_, global_),
-        barriers_(run, values_, detector_), cluster_(run, detector_),
-        warps_(run, values_, detector_),
-        async_(run, layout_, values_, detector_, locator_, transfers_), phis_(run, values_),
-        loops_(run, values_, detector_, phis_), branches_(run, values_, detector_, phis_, loops_) {}
+        barriers_(run, values_, detector_), cluster_(run, layout_, values_, detector_, fences_),
+        warps_(run, values_, detector_), queues_(run, values_, detector_),
+        mbarriers_(run, layout_, values_, detector_, locator_, fences_, cluster_, queues_),
+        copies_(run, layout_, values_, detector_, locator_, transfers_, cluster_, queues_,
+                mbarriers_),
+        matrixReads_(run, layout_, values_, detector_, locator_, cluster_, queues_),
+        phis_(run, values_), pipelines_(run, barriers_, mbarriers_),
+        loops_(run, values_, detector_, phis_, pipelines_),
+        branches_(run, values_, detector_, phis_, loops_) {}
 
   void run() {
     while (!journal_.stopped() && scheduler_.live() != 0) {
@@ -33,12 +38,13 @@ public:
         charge(scheduler_.readyCount());
         runGroup();
       } else if (!breakStall()) {
-        barriers_.reportDeadlock();
+        barriers_.reportDeadlock(mbarriers_.findWrongBytes());
         break;
       }
     }
     if (scheduler_.live() == 0) {
       cluster_.checkRemoteAccesses();
+      mbarriers_.reportUninitialised();
     }
     charge(terms_.size() * kTermCost);
     for (Sighting &sighting : journal_.result.sightings) {
@@ -62,7 +68,7 @@ private:
       if (!dispatch()) {
         return;
       }
-      if (mayBlock(instruction.op)) {
+      if (maySuspend(instruction.op)) {
         scheduler_.setAsideBlocked();
         return;
       }
@@ -97,8 +103,10 @@ private:
       values_.computeSpecial(instruction);
       break;
     case Op::InSpace:
+      locator_.testSpace(instruction);
+      break;
     case Op::MapShared:
-      locator_.computeAddress(instruction);
+      cluster_.mapAddresses(instruction);
       break;
     case Op::UnknownCall:
       transfers_.callUnknown(instruction);
@@ -123,7 +131,7 @@ private:
       transfers_.accessTile(instruction);
       break;
     case Op::Barrier:
-      async_.noteProgress();
+      mbarriers_.noteProgress();
       barriers_.arrive(instruction);
       break;
     case Op::WarpSync:
@@ -131,6 +139,9 @@ private:
       break;
     case Op::Shuffle:
       warps_.shuffle(instruction);
+      break;
+    case Op::Elect:
+      warps_.elect(instruction);
       break;
     case Op::Vote:
     case Op::Match:
@@ -149,24 +160,37 @@ private:
       cluster_.wait();
       break;
     case Op::AsyncCopy:
+      copies_.copy(instruction);
+      break;
     case Op::BulkCopy:
-      async_.copyAsync(instruction);
+      copies_.copyBulk(instruction);
       break;
     case Op::AsyncRead:
-      async_.readAsync(instruction);
+      matrixReads_.read(instruction);
       break;
     case Op::Commit:
+      queues_.commit(instruction);
+      break;
     case Op::WaitGroup:
-      async_.waitForGroups(instruction);
+      queues_.wait(instruction);
       break;
     case Op::AsyncArrive:
+      mbarriers_.arriveAsync(instruction);
+      break;
     case Op::MBarrierInit:
+      mbarriers_.initialise(instruction);
+      break;
+    case Op::MBarrierInvalidate:
+      mbarriers_.invalidate(instruction);
+      break;
     case Op::MBarrierArrive:
+      mbarriers_.arrive(instruction);
+      break;
     case Op::MBarrierExpect:
-      async_.updateMBarrier(instruction);
+      mbarriers_.expect(instruction);
       break;
     case Op::MBarrierTest:
-      async_.testMBarrier(instruction);
+      mbarriers_.test(instruction);
       break;
     case Op::CollectiveBegin:
       for (const ThreadId thread : group_.threads) {
@@ -188,8 +212,9 @@ private:
 
   /// Nothing can run. Returns whether there is a way on, the gentlest first.
   bool breakStall() {
-    return async_.completeTensorCopies() || scheduler_.resumeYielded() ||
-           warps_.completeWarpSyncs(true) || async_.failOneTest();
+    return mbarriers_.completeUnknownBytes() || warps_.abandonVotes() ||
+           scheduler_.resumeYielded() || mbarriers_.failOneTest() ||
+           mbarriers_.reportUninitialised() || warps_.completeWarpSyncs(true);
   }
 
   void exitGroup() {
@@ -211,8 +236,12 @@ private:
   Barriers barriers_;
   Cluster cluster_;
   Warps warps_;
-  Async async_;
+  Queues queues_;
+  MBarriers mbarriers_;
+  Copies copies_;
+  MatrixReads matrixReads_;
   Phis phis_;
+  Pipelines pipelines_;
   Loops loops_;
   Branches branches_;
 };

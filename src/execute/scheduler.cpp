@@ -120,25 +120,15 @@ bool Scheduler::resumeYielded() {
   return any;
 }
 
-void Scheduler::repeatTests() { moveAll(testing_, ready_); }
-
-bool Scheduler::repeatOneTest() {
-  if (testing_.empty()) {
-    return false;
-  }
-  ready_.push_back(std::move(testing_.front()));
-  testing_.erase(testing_.begin());
-  return true;
-}
-
-std::vector<const Group *> Scheduler::stuckGroups() const {
-  std::vector<const Group *> stuck;
-  for (const std::vector<Group> *groups : {&testing_, &blocked_}) {
+uint64_t Scheduler::fingerprint() const {
+  uint64_t sum = 0;
+  for (const std::vector<Group> *groups : {&ready_, &blocked_, &yielded_}) {
     for (const Group &other : *groups) {
-      stuck.push_back(&other);
+      sum +=
+          mix(mix(other.block, other.position), mix(other.threads.front(), other.threads.size()));
     }
   }
-  return stuck;
+  return sum;
 }
 
 } // namespace smemlint::execute

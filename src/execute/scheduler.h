@@ -58,12 +58,9 @@ public:
   /// Returns whether any group had yielded.
   bool resumeYielded();
 
-  /// Holds threads at a test of an mbarrier whose phase is not over.
-  void holdAtTest(Group waiting) { testing_.push_back(std::move(waiting)); }
-  void repeatTests();
-  /// Lets the group that has been held longest test again. Returns whether there was one.
-  bool repeatOneTest();
-  [[nodiscard]] std::vector<const Group *> stuckGroups() const;
+  [[nodiscard]] std::span<const Group> stuckGroups() const { return blocked_; }
+  /// A hash of where the groups that do not run are.
+  [[nodiscard]] uint64_t fingerprint() const;
 
 private:
   void wake();
@@ -74,7 +71,6 @@ private:
   std::vector<Group> ready_;
   std::vector<Group> blocked_;
   std::vector<Group> yielded_;
-  std::vector<Group> testing_;
   uint32_t live_;
   bool someoneWoke_ = false;
 };

@@ -1,6 +1,26 @@
 #include "smemlint/execute/shortcuts.h"
 
+#include "smemlint/program/tensor_maps.h"
+
 namespace smemlint::execute {
+
+namespace {
+
+std::string describeUnknownBox(const program::Program &program, const Shortcut &shortcut) {
+  const std::string place = placeOf(program.sites[shortcut.site]);
+  for (const program::TensorMapSlot &slot : program::findTensorMaps(program)) {
+    if (slot.object == shortcut.object && slot.offset == shortcut.offset) {
+      return "the box of the tensor map that is copied at " + place +
+             " is not known; state it with box-bytes: {\"" + slot.path +
+             "\": BYTES} in the configuration";
+    }
+  }
+  return "cannot tell which tensor map is copied at " + place +
+         "; box-bytes in the configuration states the box of a CUtensorMap that is a parameter, a "
+         "member of one, a device variable, or the target of a pointer parameter";
+}
+
+} // namespace
 
 std::string placeOf(const program::Site &site) {
   const SourceLocation location = site.userLocation();
@@ -34,12 +54,14 @@ Limit describe(const program::Program &program, const Shortcut &shortcut) {
                                 "dynamic-bytes in the configuration");
   case UnknownCluster:
     return limit("cluster", "no launch gives the size of the cluster that is used at " + place);
+  case OutsideCluster:
+    return limit("cluster", place + " names a block that the launch's cluster does not have");
   case UnknownMBarrier:
     return limit("mbarrier", "found no initialised mbarrier at " + place);
   case UnknownDescriptor:
     return limit("descriptor", "cannot resolve the matrix descriptor at " + place);
   case UnknownBox:
-    return limit("tensor-box", "the box of the tensor map at " + place + " is not known");
+    return limit("tensor-box", describeUnknownBox(program, shortcut));
   case UnknownWait:
     return limit("unknown-wait", "cannot tell what ends the wait at " + place);
   case HugeCopy:

@@ -211,6 +211,12 @@ LoopShapes::LoopShapes(const Graph &graph)
       isPoll(graph.program.instructions.size()) {
   for (uint32_t loop = 0; loop < loops.size(); ++loop) {
     LoopReader(graph, loop, *this).read();
+    // A wait for a flag hands over too, unless barriers keep the trips of all threads together.
+    const bool waitsForFlag = loops[loop].polls && !loops[loop].writesShared;
+    for (uint32_t outer = graph.program.loops[loop].parent; waitsForFlag && outer != kNone;
+         outer = graph.program.loops[outer].parent) {
+      loops[outer].handshakes |= !loops[outer].hasBlockBarrier;
+    }
   }
 }
 

@@ -314,7 +314,7 @@ std::vector<bool> findLongLived(const Graph &graph, const Slice &slice) {
     }
     for (const uint32_t id : slice.blocks[index].instructions) {
       const Instruction &instruction = program.instructions[id];
-      stretch += mayBlock(instruction.op) ? 1 : 0;
+      stretch += maySuspend(instruction.op) ? 1 : 0;
       std::ranges::for_each(instruction.operands, use);
       for (const Subscript &subscript : instruction.subscripts) {
         use(subscript.index);
@@ -324,7 +324,7 @@ std::vector<bool> findLongLived(const Graph &graph, const Slice &slice) {
       }
       for (const uint32_t result : instruction.results) {
         stretchOf[result] = stretch;
-        longLived[result] = longLived[result] || mayBlock(instruction.op);
+        longLived[result] = longLived[result] || maySuspend(instruction.op);
       }
     }
     use(program.blocks[index].condition);

@@ -33,6 +33,13 @@ bool polledFlag(const Program & /*program*/, const Sighting &sighting) {
                                                 handsOver(sighting.otherTraits, sighting.traits);
 }
 
+/// One lane releases a stage after its warp has waited for a `wgmma`. The memory model does not
+/// order the other lanes' earlier loads before that, but they have completed by then.
+bool completedRead(const Program & /*program*/, const Sighting &sighting) {
+  return sighting.has(kAfterWarpWait) &&
+         (sighting.otherTraits & (Trait::kWrite | Trait::kAsync)) == 0;
+}
+
 /// Data selects one writer, as in `if (mine == maximum)`. That excuses the writers against each
 /// other, not against other threads' reads.
 bool selectedWriter(const Program & /*program*/, const Sighting &sighting) {
@@ -115,6 +122,7 @@ struct Excuse {
 constexpr std::array kExcuses{
     Excuse{"same-value", sameValue},
     Excuse{"polled-flag", polledFlag},
+    Excuse{"completed-read", completedRead},
     Excuse{"selected-writer", selectedWriter},
     Excuse{"permutation", permutation},
     Excuse{"owned-cell", ownedCell},

@@ -158,6 +158,24 @@ TEST(InlinePtx, SplitsCombinedOperations) {
   EXPECT_EQ(arrive.operand(1, 1), 1U);
 }
 
+TEST(InlinePtx, ReadsHalfOfEachFactorInEachBlockOfAPair) {
+  // M = 256, N = 64, and B is transposed.
+  Expanded product = assembled("tcgen05.mma.cta_group::2.kind::tf32 [0], 1, 2, 0x10110000, 0;");
+  ASSERT_EQ(product.ops(), std::vector({Op::AsyncRead, Op::AsyncRead}));
+  EXPECT_EQ(product.op(0).flags, kPair);
+  EXPECT_EQ(product.operand(0, 1), 128U);
+  EXPECT_EQ(product.operand(0, 3), 0U);
+  EXPECT_EQ(product.operand(1, 1), 32U);
+  EXPECT_EQ(product.operand(1, 3), 4U);
+}
+
+TEST(InlinePtx, KeepsWideRegistersAsHalves) {
+  EXPECT_EQ(assembled("{.reg .b128 w; .reg .b64 h; mov.b128 w, {5, 9}; mov.b128 {_, h}, w;"
+                      "cvt.u32.u64 $0, h;}")
+                .result(),
+            9U);
+}
+
 TEST(InlinePtx, BuildsWaitLoops) {
   EXPECT_EQ(assembled("{.reg .pred p; L: mbarrier.try_wait.parity.b64 p, [$1], 0; @p bra E; bra L;"
                       "E: }")
@@ -170,9 +188,9 @@ TEST(InlinePtx, TakesUnknownArithmeticAsPure) {
 }
 
 TEST(InlinePtx, NamesWhatItCannotFollow) {
-  Expanded unknown = assembled("st.u32 [$1], 1; tcgen05.alloc.b32 [$1], 32;");
+  Expanded unknown = assembled("st.u32 [$1], 1; tcgen05.future.b32 [$1], 32;");
   EXPECT_EQ(unknown.ops(), std::vector({Op::UnknownCall}));
-  EXPECT_EQ(unknown.op(0).text, "asm tcgen05.alloc.b32");
+  EXPECT_EQ(unknown.op(0).text, "asm tcgen05.future.b32");
   EXPECT_EQ(unknown.op(0).flags, kMaySync);
   EXPECT_EQ(assembled("tex.1d.v4.s32.s32 {$0, _, _, _}, [$1, {0}];").op(0).flags, 0);
 }

@@ -56,12 +56,21 @@ struct Race {
   /// The loop in a previous trip of which `earlier` was made.
   uint32_t loop = program::kNone;
   bool missingProxyFence = false; ///< Ordered, but `later` is asynchronous and no fence says so.
+  /// `earlier` is a copy beyond the bytes that its mbarrier's phase expected: those bytes, or 0.
+  uint32_t beyondBytes = 0;
 };
 
-/// An access to the shared memory of a block of the cluster that may have exited.
+/// An access to the shared memory of a block of the cluster that may have exited, or not started.
 struct ExitedBlockAccess {
   Access access;
   uint32_t ownerRank = 0;
+  bool notStarted = false;
+};
+
+/// An mbarrier is used after a store has overwritten it, or after `mbarrier.inval`.
+struct MBarrierOverwritten {
+  Access overwrite;
+  Access use;
 };
 
 /// An access that leaves its object, or one of its subscripts. For a dynamic object with no
@@ -85,13 +94,23 @@ struct Misaligned {
   Access access;
   uint32_t alignment = 0;
   bool baseOnly = false; ///< The offset is fine, but the declaration promises less alignment.
+  bool ofSize = false;   ///< It is the size of a bulk copy that is no multiple of `alignment`.
 };
 
 struct Divergence {
   enum class Kind : uint8_t {
-    Skipped,       ///< The absent thread runs to the kernel's end.
-    OtherBarrier,  ///< It waits at `otherInstruction`.
-    NeverCompletes ///< A counted barrier or mbarrier that cannot complete: a deadlock.
+    Skipped,        ///< The absent thread runs to the kernel's end.
+    OtherBarrier,   ///< It waits at `otherInstruction`.
+    NeverCompletes, ///< A counted barrier or mbarrier that cannot complete: a deadlock.
+    MissingLanes,   ///< The mask in `operand` names the absent thread, which is alive and never
+                    ///< comes.
+    BadId,          ///< `operand` is not the number of a barrier.
+    BadCount,       ///< `operand` is not a number of whole warps.
+  };
+  /// Of an mbarrier's phase.
+  struct Bytes {
+    int64_t expected = 0;
+    int64_t arrived = 0;
   };
   Kind kind = Kind::Skipped;
   uint32_t instruction = 0;
@@ -99,6 +118,8 @@ struct Divergence {
   std::optional<Thread> absent;
   uint32_t otherInstruction = program::kNone;
   uint32_t branchSite = program::kNone; ///< Where the two threads parted.
+  uint64_t operand = 0;
+  std::optional<Bytes> bytes; ///< Set if all the arrivals have come, and only these disagree.
 };
 
 struct StuckLoop {
@@ -139,6 +160,6 @@ struct ExcessCapacity {};
 
 using Event = std::variant<Launched, Race, ExitedBlockAccess, OutOfBounds, UninitializedRead,
                            Misaligned, Divergence, StuckLoop, PointerEscape, ExternAlias,
-                           CollectiveReuse, WarpAccess, ExcessCapacity>;
+                           CollectiveReuse, WarpAccess, ExcessCapacity, MBarrierOverwritten>;
 
 } // namespace smemlint::execute

@@ -15,9 +15,10 @@ struct Shortcut {
     UnknownCall, ///< `text` names it.
     UnknownBytes,
     UnknownCluster,
+    OutsideCluster, ///< A block was named that the launch's cluster does not have.
     UnknownMBarrier,
     UnknownDescriptor,
-    UnknownBox,
+    UnknownBox, ///< `object` and `offset` say where the tensor map lies, if that is known.
     UnknownWait,
     HugeCopy,
     UnwrittenValues, ///< Where the values of unwritten cells go was not followed.
@@ -26,6 +27,8 @@ struct Shortcut {
   Kind kind = Kind::AlikeTrips;
   uint32_t site = 0;
   uint32_t text = program::kNone;
+  uint32_t object = program::kNone;
+  uint32_t offset = 0;
 
   auto operator<=>(const Shortcut &) const = default;
 };

@@ -41,6 +41,8 @@ enum Circumstance : uint32_t {
   kOutOfStep = 1U << 13U,          ///< The threads have parted at a barrier, and not met again.
   kStoreSkippedByData = 1U << 14U, ///< Other data would have stored to this array.
   kSameCollective = 1U << 15U,     ///< One call of a CUB collective makes both accesses.
+  /// The earlier access's warp then waited for a `wgmma`, and the later thread has heard of that.
+  kAfterWarpWait = 1U << 24U,
 };
 
 /// An event of one run.

@@ -106,6 +106,8 @@ bool synchronises(const Instruction &instruction);
 bool isStrong(const Instruction &instruction);
 /// Whether threads may have to wait at it for others.
 bool mayBlock(Op op);
+/// Whether other threads may run before the next instruction does.
+inline bool maySuspend(Op op) { return mayBlock(op) || op == Op::Vote; }
 /// The operands of a store, a fill or an atomic from this one on are the values that it writes.
 size_t firstWrittenOperand(const Instruction &instruction);
 std::vector<uint32_t> successors(const Block &block);

@@ -32,6 +32,11 @@ void Clocks::Meeting::add(const Epoch &epoch) {
   cached_.reset();
 }
 
+void Clocks::Meeting::add(const Snapshot &snapshot) {
+  joinAt(clocks_, 0, *snapshot);
+  cached_.reset();
+}
+
 Clocks::Snapshot Clocks::Meeting::snapshot() {
   if (!cached_) {
     cached_ = std::make_shared<const Vector>(clocks_);
@@ -57,8 +62,10 @@ void Clocks::release(ThreadId thread, Meeting &meeting) {
   ++views_[thread].own.clock;
 }
 
-void Clocks::acquire(ThreadId thread, const Snapshot &snapshot) {
-  Snapshot &known = views_[thread].block;
+void Clocks::join(Snapshot &known, const Snapshot &snapshot) {
+  if (!known) {
+    known = snapshot;
+  }
   if (!snapshot || snapshot == known) {
     return;
   }

@@ -29,6 +29,13 @@ public:
     Snapshot block;
     std::shared_ptr<const WarpVector> warp;
     Epoch own;
+
+    [[nodiscard]] bool knows(const Epoch &epoch) const {
+      return epoch.agent == own.agent ||
+             (epoch.agent < block->size() && (*block)[epoch.agent] >= epoch.clock) ||
+             (warp && epoch.agent / kWarpSize == own.agent / kWarpSize &&
+              (*warp)[epoch.agent % kWarpSize] >= epoch.clock);
+    }
   };
 
   /// Collects what arriving threads know.
@@ -36,6 +43,7 @@ public:
   public:
     void add(const View &view);
     void add(const Epoch &epoch);
+    void add(const Snapshot &snapshot);
     [[nodiscard]] bool knows(const Epoch &epoch) const {
       return epoch.agent < clocks_.size() && clocks_[epoch.agent] >= epoch.clock;
     }
@@ -54,17 +62,17 @@ public:
   [[nodiscard]] Epoch now(ThreadId thread) const { return views_[thread].own; }
 
   [[nodiscard]] bool knows(ThreadId thread, const Epoch &epoch) const {
-    const View &view = views_[thread];
-    return epoch.agent == thread ||
-           (epoch.agent < view.block->size() && (*view.block)[epoch.agent] >= epoch.clock) ||
-           (view.warp && epoch.agent / kWarpSize == thread / kWarpSize &&
-            (*view.warp)[epoch.agent % kWarpSize] >= epoch.clock);
+    return views_[thread].knows(epoch);
   }
+  /// What the thread knows, less what it has learned within its warp. Threads often share it.
+  [[nodiscard]] const Snapshot &heardBy(ThreadId thread) const { return views_[thread].block; }
 
   /// What the thread knows now. Its later accesses are not part of that.
   View release(ThreadId thread);
   void release(ThreadId thread, Meeting &meeting);
-  void acquire(ThreadId thread, const Snapshot &snapshot);
+  void acquire(ThreadId thread, const Snapshot &snapshot) { join(views_[thread].block, snapshot); }
+  /// Either may be null, for nothing.
+  void join(Snapshot &known, const Snapshot &snapshot);
   /// The cheaper acquire for a snapshot that holds all that the thread knows.
   void adopt(ThreadId thread, const Snapshot &snapshot);
   void syncWarp(std::span<const ThreadId> lanes);

@@ -171,10 +171,14 @@ void Detector::inspectCells(const Record &record, const Place &place, uint64_t b
   if (geometry_.ranks > 1 && place.rank != geometry_.rankOf(record.thread) &&
       !record.has(Record::kAsync)) {
     remoteAccesses[{record.thread, place.rank}] = {record, place.offset};
+    if (!order.clocks.knows(record.thread, clusterStarted)) {
+      reportAbsentBlock(record, place.offset, place.rank, /*notStarted=*/true);
+    }
   }
   const bool reads = !record.has(Record::kWrite);
   const bool mayAlias = reads && dynamicObjects_ > 1;
-  const bool needsProxyFence = reads && record.has(Record::kAsync);
+  // The only asynchronous reads that are atomic are those of mbarriers, in the generic proxy.
+  const bool needsProxyFence = reads && record.has(Record::kAsync) && !record.has(Record::kAtomic);
   if (!mayAlias && !needsProxyFence && !record.has(Record::kCollective)) {
     return;
   }
@@ -192,13 +196,40 @@ void Detector::inspectCells(const Record &record, const Place &place, uint64_t b
            .circumstances = circumstancesOf(written, record)});
     }
     if (needsProxyFence && !written.has(Record::kAsync) && order.precedes(written, record) &&
-        !proxyFenced.knows({written.thread, written.clock})) {
+        !proxyFences.separate(order.clocks, written, record)) {
       reportRace(written, record, place.offset, circumstancesOf(written, record), true);
     }
     if (record.has(Record::kCollective) && written.has(Record::kCollective) && !reads) {
       checkReuse(written, record, place.offset);
     }
   }
+}
+
+void Detector::reportAbsentBlock(const Record &record, uint64_t offset, uint32_t rank,
+                                 bool notStarted) {
+  journal_.report({.event = ExitedBlockAccess{describe(record, static_cast<int64_t>(offset), 0),
+                                              rank, notStarted},
+                   .key = mix(record.instruction, notStarted ? 1 : 0),
+                   .instruction = record.instruction,
+                   .circumstances = record.has(Record::kAssumedControl) ? kUnderAssumption : 0U});
+}
+
+bool Detector::isOrderedAtCell(const Record &earlier, const Record &later,
+                               const Place &place) const {
+  // A fence can release the initialisation of an mbarrier and nothing else.
+  if (program_.instructions[earlier.instruction].op == Op::MBarrierInit) {
+    return order.clocks.knows(later.thread, {earlier.tag, 1});
+  }
+  // A flag is handed back: a poll has seen the earlier write, or one that replaced it.
+  const auto setsFlag = [](const Record &record) {
+    return record.has(Record::kWrite) && record.has(Record::kVolatile | Record::kAtomic);
+  };
+  const auto polls = place.storage->polls.find(place.offset);
+  return setsFlag(earlier) && setsFlag(later) && polls != place.storage->polls.end() &&
+         std::ranges::any_of(polls->second, [&](const auto &entry) {
+           const auto &[moment, step] = entry.second;
+           return step > earlier.step && order.clocks.knows(later.thread, moment);
+         });
 }
 
 uint32_t Detector::loopBetween(const Record &earlier, const Record &later) const {
@@ -267,7 +298,12 @@ uint32_t Detector::circumstancesOf(const Record &earlier, const Record &later) c
 void Detector::reportConflict(const Shadow::Conflict &conflict, const Record &later,
                               const Place &place, uint32_t values) {
   const Record &earlier = conflict.earlier;
-  uint32_t circumstances = circumstancesOf(earlier, later) | values;
+  if (isOrderedAtCell(earlier, later, place)) {
+    return;
+  }
+  uint32_t circumstances =
+      circumstancesOf(earlier, later) | values |
+      (warpWaits.lieBetween(order.clocks, earlier, later) ? kAfterWarpWait : 0);
   if (both(earlier, later, Record::kCollective) && checkReuse(earlier, later, conflict.offset)) {
     circumstances |= kSameCollective;
   }
@@ -295,7 +331,8 @@ void Detector::reportRace(const Record &earlier, const Record &later, uint64_t o
   const auto at = static_cast<int64_t>(offset);
   const bool acrossBlocks = geometry_.rankOf(earlier.thread) != geometry_.rankOf(later.thread);
   journal_.add({Race{describe(earlier, at, 0), describe(later, at, 0), withinWarp, acrossBlocks,
-                     loopBetween(earlier, later), proxy},
+                     loopBetween(earlier, later), proxy,
+                     earlier.has(Record::kAsync) ? order.operations[earlier.tag].beyondBytes : 0},
                 key, later.instruction, earlier.instruction, circumstances, later.flags,
                 earlier.flags});
 }

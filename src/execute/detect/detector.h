@@ -1,6 +1,8 @@
 #pragma once
 
+#include "execute/detect/proxy_fences.h"
 #include "execute/detect/storage.h"
+#include "execute/detect/warp_waits.h"
 #include "execute/part.h"
 
 namespace smemlint::execute {
@@ -23,7 +25,9 @@ public:
 
   Order order;
   std::vector<Milestones> milestones; ///< By thread.
-  Clocks::Meeting proxyFenced;
+  ProxyFences proxyFences;
+  WarpWaits warpWaits;
+  Epoch clusterStarted; ///< Whoever knows it knows that all blocks of the cluster run.
   /// By thread and by the rank of the other block: the last access to its memory.
   std::map<std::pair<ThreadId, uint32_t>, RemoteAccess> remoteAccesses;
   /// Threads have met at different barriers, and not at one since.
@@ -50,13 +54,17 @@ public:
   void use(const Value &value, uint32_t site);
   /// Any cell of the arrays that were written since then may have been.
   void forgetWritesSince(uint32_t step);
+  void reportAbsentBlock(const Record &record, uint64_t offset, uint32_t rank, bool notStarted);
+  [[nodiscard]] uint32_t circumstancesOf(const Record &earlier, const Record &later) const;
 
 private:
   [[nodiscard]] bool keepsValues(const Place &place) const;
   void inspectCells(const Record &record, const Place &place, uint64_t bytes);
   /// Returns whether the two accesses are made by one call.
   bool checkReuse(const Record &earlier, const Record &later, uint64_t offset);
-  [[nodiscard]] uint32_t circumstancesOf(const Record &earlier, const Record &later) const;
+  /// Whether something that concerns this cell alone puts `earlier` first.
+  [[nodiscard]] bool isOrderedAtCell(const Record &earlier, const Record &later,
+                                     const Place &place) const;
   void reportConflict(const Shadow::Conflict &conflict, const Record &later, const Place &place,
                       uint32_t values = 0);
   void reportRace(const Record &earlier, const Record &later, uint64_t offset,

@@ -12,7 +12,8 @@ struct Record {
   uint32_t instruction = program::kNone;
   uint32_t clock = 0;
   uint32_t step = 0;
-  uint32_t tag = 0; ///< The asynchronous operation, or the signature of a data index.
+  uint32_t tag =
+      0; ///< The asynchronous operation, the signature of a data index, or a new mbarrier's agent.
   ThreadId thread = 0;
   uint16_t object = 0;
   uint16_t flags = 0;
@@ -33,9 +34,15 @@ public:
   struct AsyncOperation {
     Epoch waited;
     Epoch signalled;
+    uint32_t beyondBytes = 0; ///< As in Race.
   };
 
   explicit Order(uint32_t threads) : clocks(threads) {}
+
+  uint32_t add(const AsyncOperation &operation) {
+    operations.push_back(operation);
+    return static_cast<uint32_t>(operations.size() - 1);
+  }
 
   [[nodiscard, gnu::always_inline]] bool precedes(const Record &earlier,
                                                   const Record &later) const {
@@ -43,7 +50,7 @@ public:
       return true;
     }
     if (earlier.has(Record::kAsync)) {
-      const auto &[waited, signalled] = operations[earlier.tag];
+      const auto &[waited, signalled, beyondBytes] = operations[earlier.tag];
       return (waited.clock != 0 && clocks.knows(later.thread, waited)) ||
              (signalled.clock != 0 && clocks.knows(later.thread, signalled));
     }

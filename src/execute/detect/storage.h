@@ -4,6 +4,7 @@
 #include "execute/memory/contents.h"
 #include "execute/values/numbers.h"
 
+#include <map>
 #include <unordered_map>
 
 namespace smemlint::execute {
@@ -19,6 +20,8 @@ struct Storage {
   std::unordered_map<uint64_t, std::vector<bool>> agreeingWriters;
   /// By byte: what the strong writes to it have published.
   std::unordered_map<uint64_t, Clocks::Meeting> published;
+  /// By byte and thread: the moment and the step of the last poll.
+  std::unordered_map<uint64_t, std::map<ThreadId, std::pair<Epoch, uint32_t>>> polls;
 };
 
 /// A resolved shared address.

@@ -20,6 +20,9 @@ constexpr uint32_t kFewestTrips = 3;
 } // namespace
 
 void Loops::enterLoop(uint32_t loop) {
+  if (shapes_.loops[loop].handshakes && !shapes_.loops[loop].onlyWaits) {
+    pipelines_.enterLoop(loop);
+  }
   const uint64_t spent = journal_.result.steps;
   // The loops around this one need room for a few trips too.
   constexpr uint64_t kShareOfRest = 8;
@@ -60,7 +63,7 @@ uint64_t Loops::tripsToSkip(uint32_t loop) {
   const LoopProgress &state = scheduler_.loops[loop];
   Cost &cost = costs_[loop];
   const LoopShape &shape = shapes_.loops[loop];
-  if (shape.handshakes || (shape.hasBlockBarrier && !scheduler_.everyone())) {
+  if (shape.onlyWaits || (!shape.handshakes && shape.hasBlockBarrier && !scheduler_.everyone())) {
     return 0;
   }
   uint64_t cyclic = 0;
@@ -71,6 +74,9 @@ uint64_t Loops::tripsToSkip(uint32_t loop) {
       cyclic = mix(cyclic, next.bits);
       exitIsAdditive &= std::ranges::count(shape.exitPhis, phi->result) == 0;
     }
+  }
+  if (shape.handshakes) {
+    return pipelines_.tripsToSkip(loop, cyclic, cost.remaining);
   }
   const uint32_t before = std::exchange(cost.history[cyclic], state.trips);
   const bool periodic = before != 0;

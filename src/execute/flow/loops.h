@@ -2,14 +2,15 @@
 
 #include "execute/detect/detector.h"
 #include "execute/flow/phis.h"
+#include "execute/sync/pipelines.h"
 
 namespace smemlint::execute {
 
 /// Counts trips, finds loops that are stuck, and shortens those that would cost too much.
 class Loops : Part {
 public:
-  Loops(const Part &run, Evaluator &values, Detector &detector, Phis &phis)
-      : Part(run), values_(values), detector_(detector), phis_(phis),
+  Loops(const Part &run, Evaluator &values, Detector &detector, Phis &phis, Pipelines &pipelines)
+      : Part(run), values_(values), detector_(detector), phis_(phis), pipelines_(pipelines),
         costs_(program_.loops.size()) {}
 
   void watchBound(const Instruction &instruction, uint32_t loop);
@@ -35,6 +36,7 @@ private:
   Evaluator &values_;
   Detector &detector_;
   Phis &phis_;
+  Pipelines &pipelines_;
   std::vector<Cost> costs_;
   std::unordered_map<uint32_t, std::vector<std::pair<uint32_t, int64_t>>> boundGaps_;
 };

@@ -5,8 +5,12 @@ namespace smemlint::execute {
 
 namespace {
 
-/// An address in another block of the cluster holds that block's rank, plus one, from this bit on.
+/// In a cluster, a shared address names its block from this bit on. As on the hardware, clearing
+/// that bit gives the even block of the same pair.
 constexpr unsigned kRankShift = 24;
+constexpr uint32_t kEvenOfOwnPair = 0x20;
+constexpr uint32_t kOwnBlock = kEvenOfOwnPair + 1;
+constexpr uint32_t kFirstRank = 0x40;
 constexpr unsigned kLowBits = 32;
 
 uint32_t rankFieldOf(uint64_t address) {
@@ -21,26 +25,33 @@ Layout::Layout(const Program &program, std::optional<uint64_t> dynamicBytes, uin
   for (uint32_t index = 0; index < bases_.size(); ++index) {
     if (program.objects[index].space != Space::Shared) {
       bases_[index] = baseOfObject(index);
+    } else if (ranks > 1) {
+      bases_[index] += kOwnBlock << kRankShift;
     }
   }
 }
 
-int64_t Layout::offsetOf(uint64_t address, uint32_t object) const {
+uint32_t Layout::blockFieldOf(uint64_t address) const {
   const uint32_t field = rankFieldOf(address);
-  if (field <= ranks_ && program_.objects[object].space == Space::Shared) {
-    address -= uint64_t{field} << kRankShift;
+  const bool names = field == kEvenOfOwnPair || field == kOwnBlock || field - kFirstRank < ranks_;
+  return names ? field : 0;
+}
+
+int64_t Layout::offsetOf(uint64_t address, uint32_t object) const {
+  if (ranks_ > 1 && program_.objects[object].space == Space::Shared) {
+    address += static_cast<uint32_t>((kOwnBlock - blockFieldOf(address)) << kRankShift);
   }
   return signExtend(address - bases_[object], kLowBits);
 }
 
-std::optional<uint32_t> Layout::rankIn(uint64_t address) const {
-  const uint32_t field = rankFieldOf(address);
-  return field != 0 && field <= ranks_ ? std::optional(field - 1) : std::nullopt;
+uint32_t Layout::rankIn(uint64_t address, uint32_t own) const {
+  const uint32_t field = blockFieldOf(address);
+  return field >= kFirstRank ? field - kFirstRank : field == kEvenOfOwnPair ? own & ~1U : own;
 }
 
 uint64_t Layout::inBlock(uint64_t address, uint32_t rank) {
   return address - (uint64_t{rankFieldOf(address)} << kRankShift) +
-         (uint64_t{rank + 1} << kRankShift);
+         (uint64_t{kFirstRank + rank} << kRankShift);
 }
 
 } // namespace smemlint::execute

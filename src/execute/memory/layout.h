@@ -26,11 +26,14 @@ public:
   [[nodiscard]] uint64_t limitOf(uint32_t object) const {
     return program_.objects[object].dynamic ? dynamicBytes_ : program_.objects[object].bytes;
   }
-  /// The block of the cluster that an address names, if it names one.
-  [[nodiscard]] std::optional<uint32_t> rankIn(uint64_t address) const;
+  /// The block of the cluster that an address names, when a thread of block `own` uses it.
+  [[nodiscard]] uint32_t rankIn(uint64_t address, uint32_t own) const;
   [[nodiscard]] static uint64_t inBlock(uint64_t address, uint32_t rank);
 
 private:
+  /// The part of a shared address that names a block, if it does; else 0.
+  [[nodiscard]] uint32_t blockFieldOf(uint64_t address) const;
+
   const Program &program_;
   std::vector<uint64_t> bases_;
   uint64_t dynamicBytes_;

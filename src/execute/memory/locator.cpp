@@ -4,10 +4,6 @@
 
 namespace smemlint::execute {
 
-Value Locator::inBlock(const Value &address, uint32_t rank) {
-  return {Layout::inBlock(values_.number(address), rank), 0, address.object, address.taint};
-}
-
 uint64_t Locator::chooseIndex(const Instruction &instruction, const Lanes &addresses,
                               ThreadId thread, uint64_t bytes) {
   const Value address = addresses[thread];
@@ -54,25 +50,14 @@ uint32_t Locator::circumstancesOf(const Place &place) const {
          ((place.taint & kData) != 0 ? kAtDataIndex : 0);
 }
 
-void Locator::computeAddress(const Instruction &instruction) {
+void Locator::testSpace(const Instruction &instruction) {
   const Lanes addresses = values_.read(instruction.operands[0]);
-  const Lanes ranks =
-      instruction.op == Op::MapShared ? values_.read(instruction.operands[1]) : Lanes{};
-  if (instruction.op == Op::MapShared && geometry_.ranks == 1) {
-    journal_.shortcut(Shortcut::Kind::UnknownCluster);
-    journal_.leavePath();
-    journal_.loseOrder(0, UINT32_MAX);
-  }
   const auto valueFor = [&](ThreadId thread) -> Value {
     const Value &address = addresses[thread];
-    if (instruction.op == Op::InSpace) {
-      return {layout_.spaceOf(address) == static_cast<Space>(instruction.detail), 0, 0,
-              static_cast<uint16_t>(address.taint & kData)};
-    }
-    return inBlock(address, values_.number(ranks[thread]) % geometry_.ranks)
-        .tainted(ranks[thread].taint);
+    return {layout_.spaceOf(address) == static_cast<Space>(instruction.detail), 0, 0,
+            static_cast<uint16_t>(address.taint & kData)};
   };
-  if (addresses.uniform() && ranks.uniform()) {
+  if (addresses.uniform()) {
     values_.write(instruction.results[0], valueFor(group_.threads.front()));
     return;
   }
@@ -105,7 +90,7 @@ std::optional<Place> Locator::locate(const Instruction &instruction, const Lanes
   } else if (address.term != 0) {
     bits = terms_.fold(address).bits;
   }
-  const uint32_t rank = layout_.rankIn(bits).value_or(geometry_.rankOf(thread));
+  const uint32_t rank = layout_.rankIn(bits, geometry_.rankOf(thread));
   const Place place{&detector_.storageOf(rank, object),
                     static_cast<uint64_t>(layout_.offsetOf(bits, object)) + displacement,
                     rank,

@@ -19,8 +19,7 @@ public:
                                   uint64_t bytes);
   /// The offset into a local, a parameter or a global variable, if the access stays inside it.
   std::optional<uint64_t> locatePrivate(const Value &address, uint64_t bytes);
-  Value inBlock(const Value &address, uint32_t rank);
-  void computeAddress(const Instruction &instruction);
+  void testSpace(const Instruction &instruction);
   void noteWarpAccesses(const Instruction &instruction, uint64_t bytes);
 
 private:

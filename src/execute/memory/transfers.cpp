@@ -259,7 +259,7 @@ void Transfers::copy(const Instruction &instruction) {
 }
 
 void Transfers::copyLane(const Instruction &instruction, ThreadId thread, uint64_t bytes,
-                         uint16_t flags, uint32_t operation) {
+                         uint16_t flags, uint32_t operation, const Value *elsewhere) {
   if (!isWorthMoving(bytes)) {
     return;
   }
@@ -268,7 +268,9 @@ void Transfers::copyLane(const Instruction &instruction, ThreadId thread, uint64
     const bool computed = movesValues() || graph_.rootsOf(instruction.operands[index]).shared != 0;
     const uint16_t sizeTaint =
         values_.read(instruction.operands[2])[thread].taint & (kAssumed | kData);
-    Lanes lanes = computed ? values_.read(instruction.operands[index]) : Lanes{};
+    Lanes lanes = index == 0 && elsewhere != nullptr ? Lanes{*elsewhere}
+                  : computed                         ? values_.read(instruction.operands[index])
+                                                     : Lanes{};
     return sizeTaint == 0 ? lanes : Lanes{lanes[thread].tainted(kAssumed)};
   };
   const Lanes targets = operand(0);
@@ -279,7 +281,7 @@ void Transfers::copyLane(const Instruction &instruction, ThreadId thread, uint64
   if (layout_.spaceOf(source) == Space::Shared) {
     if (const auto place = locator_.locate(instruction, sources, thread, bytes)) {
       const uint16_t unwritten = detector_.readShared(
-          detector_.recordFor(thread, *place, flags, operation), *place, bytes);
+          detector_.recordFor(thread, *place, flags & ~Record::kAtomic, operation), *place, bytes);
       from = &place->storage->contents;
       fromOffset = place->offset;
       // Name the unknown parts now, so that the original and the copy share them.
@@ -299,11 +301,14 @@ void Transfers::copyLane(const Instruction &instruction, ThreadId thread, uint64
     }
   }
 
+  // What a reduction or a tensor copy leaves is not known.
+  const bool known =
+      (flags & Record::kAtomic) == 0 && instruction.operands[1].kind != Operand::Kind::Undefined;
   const auto copyTo = [&](Contents &contents, uint64_t offset) {
-    if (from != nullptr) {
+    if (known && from != nullptr) {
       contents.copy(offset, *from, fromOffset, bytes);
-    } else if (layout_.spaceOf(source) == Space::Global ||
-               layout_.spaceOf(source) == Space::Parameter) {
+    } else if (known && (layout_.spaceOf(source) == Space::Global ||
+                         layout_.spaceOf(source) == Space::Parameter)) {
       contents.refer(offset, bytes, source);
     } else {
       contents.forget(offset, bytes);

@@ -17,8 +17,9 @@ public:
   void load(const Instruction &instruction);
   void store(const Instruction &instruction);
   void copy(const Instruction &instruction);
+  /// `elsewhere` replaces the instruction's destination.
   void copyLane(const Instruction &instruction, ThreadId thread, uint64_t bytes, uint16_t flags,
-                uint32_t operation);
+                uint32_t operation, const Value *elsewhere = nullptr);
   void fill(const Instruction &instruction);
   void atomic(const Instruction &instruction);
   void accessTile(const Instruction &instruction);

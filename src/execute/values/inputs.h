@@ -17,6 +17,7 @@ public:
     return blockIndex_[axis];
   }
   Value gridSize(unsigned axis) { return consult(path_.grid[axis]); }
+  [[nodiscard]] Value valueOf(symbolic::ExprId id) const { return expressions_[id]; }
   /// Whether the launch gives any of these bytes of a parameter or a device variable.
   [[nodiscard]] bool lists(ParameterSlot slot, unsigned bytes) const;
 

@@ -67,6 +67,7 @@ void useFloatIntrinsic(llvm::CallInst &call, llvm::StringRef name) {
       intrinsic::getType(call.getContext(), id, {call.getType()}) != call.getFunctionType()) {
     return;
   }
+  call.setAttributes({}); // As a convergent call it would count as unknown.
   call.setCalledFunction(intrinsic::getOrInsertDeclaration(call.getModule(), id, {call.getType()}));
 }
 

@@ -19,20 +19,63 @@ void copy(Emitter &e) {
   e.effect({Op::AsyncCopy, 0, 0, alignment}, {e.address(0), e.address(1), bytes});
 }
 
-/// Plain: `[to], [from], bytes[, [mbarrier]]`. Tensor: `[to], [from][, [mbarrier]]`, where one
-/// side is a tensor map, which holds the size. A multicast mask follows any im2col offsets.
-void bulkCopy(Emitter &e) {
-  const bool tensor = e.has("tensor");
-  unsigned next = tensor ? 2 : 3;
-  Values operands{e.address(0), e.address(1), tensor ? undefined(e) : e.read(2, kU32),
-                  e.has("mbarrier") ? e.address(next++) : undefined(e)};
+uint16_t bulkFlags(Emitter &e) {
+  return (e.has("reduce") ? kAtomic : 0) | (e.has("cta_group::2") ? kPair : 0);
+}
+
+/// Adds `[mbarrier][, im2col offsets][, multicast mask]`, which start at operand `next`.
+void addCompletion(Emitter &e, Values &operands, unsigned next) {
+  operands.push_back(e.has("mbarrier") ? e.address(next++) : undefined(e));
   if (e.has("multicast")) {
     next += e.operand(next).kind == Operand::Kind::Vector ? 1 : 0;
     operands.push_back(e.read(next, kU32));
   }
-  e.effect({Op::BulkCopy, 0, static_cast<uint16_t>(e.has("reduce") ? kAtomic : 0),
-            tensor ? kTensorAlignment : kBulkAlignment},
+}
+
+/// `[to], [from], bytes, ...`
+void bulkCopy(Emitter &e) {
+  Values operands{e.address(0), e.address(1), e.read(2, kU32)};
+  addCompletion(e, operands, 3);
+  e.effect(opWith(Op::BulkCopy, BulkKind::Plain, bulkFlags(e), kBulkAlignment), operands);
+}
+
+/// `[to], [from], ...`, where the side in global memory is a tensor map with coordinates.
+void tensorCopy(Emitter &e) {
+  Values operands = e.has("mbarrier") ? Values{e.address(0), undefined(e), e.address(1)}
+                                      : Values{undefined(e), e.address(1), e.address(0)};
+  addCompletion(e, operands, 2);
+  const bool fourRows = e.has("tile::gather4") || e.has("tile::scatter4");
+  e.effect(opWith(Op::BulkCopy, fourRows ? BulkKind::FourRows : BulkKind::Tensor, bulkFlags(e),
+                  kTensorAlignment),
            operands);
+}
+
+/// `st.async` and `red.async`: `[to], values, [mbarrier]`. They copy the values out of registers.
+void storeAsync(Emitter &e) {
+  const llvm::ArrayRef<Operand> sources = e.elements(1);
+  const ValueType type = e.type();
+  const auto bytes = static_cast<uint32_t>(sources.size() * type.bits / 8);
+  auto *array = llvm::ArrayType::get(type.inIr(e.ir.getContext()), sources.size());
+  Value *values = createSlot(*e.ir.GetInsertBlock()->getParent(), array);
+  for (const auto [index, source] : llvm::enumerate(sources)) {
+    e.ir.CreateStore(e.read(source, type), e.ir.CreateConstGEP2_32(array, values, 0, index));
+  }
+  // Without an mbarrier the target lies in global memory.
+  if (e.has("mbarrier")) {
+    e.effect(opWith(Op::BulkCopy, BulkKind::Small, e.name() == "red" ? kAtomic : 0, bytes),
+             {e.address(0), values, e.u32(bytes), e.address(2)});
+  }
+}
+
+/// `[answer], [mbarrier]`. Each answer is new data, and the same in all blocks that get it.
+void tryCancel(Emitter &e) {
+  constexpr uint32_t kAnswerBytes = 16;
+  Values operands{e.address(0), e.op({Op::Fresh}, e.ir.getInt64Ty()), e.u32(kAnswerBytes),
+                  e.address(1)};
+  if (e.has("multicast")) {
+    operands.push_back(e.u32(UINT16_MAX));
+  }
+  e.effect(opWith(Op::BulkCopy, BulkKind::Small, 0, kAnswerBytes), operands);
 }
 
 template <Queue Which> void commit(Emitter &e) { e.effect(opWith(Op::Commit, Which)); }
@@ -51,6 +94,18 @@ OpCall onMBarrier(Op op, uint16_t flags = 0) { return {op, 0, flags, kMBarrierAl
 void arriveAfterCopies(Emitter &e) {
   e.effect(onMBarrier(Op::AsyncArrive, e.has("noinc") ? kNoIncrement : 0), {e.address(0)});
 }
+
+void commitTensorCore(Emitter &e) {
+  Values operands{e.address(0)};
+  if (e.has("multicast")) {
+    operands.push_back(e.read(1, kU32));
+  }
+  e.effect(opWith(Op::AsyncArrive, Queue::TensorCore, kNoIncrement, kMBarrierAlignment), operands);
+}
+
+uint16_t relaxed(Emitter &e) { return e.has("relaxed") ? kRelaxed : 0; }
+
+void invalidate(Emitter &e) { e.effect(onMBarrier(Op::MBarrierInvalidate), {e.address(0)}); }
 
 void initialise(Emitter &e) {
   e.effect(onMBarrier(Op::MBarrierInit), {e.address(0), e.read(1, kU32)});
@@ -72,14 +127,14 @@ void arrive(Emitter &e) {
   } else if (e.count() > 2) {
     count = e.read(2, kU32);
   }
-  e.write(e.op(onMBarrier(Op::MBarrierArrive, e.has("arrive_drop") ? kDrop : 0), e.ir.getInt64Ty(),
-               {address, count}));
+  const uint16_t flags = relaxed(e) | (e.has("arrive_drop") ? kDrop : 0);
+  e.write(e.op(onMBarrier(Op::MBarrierArrive, flags), e.ir.getInt64Ty(), {address, count}));
 }
 
 void test(Emitter &e) {
   const bool parity = e.has("parity");
   Value *phase = parity ? e.ir.CreateAnd(e.read(2, kU32), 1) : e.read(2, kU64);
-  e.write(e.op(onMBarrier(Op::MBarrierTest, parity ? kParity : 0), e.ir.getInt1Ty(),
+  e.write(e.op(onMBarrier(Op::MBarrierTest, relaxed(e) | (parity ? kParity : 0)), e.ir.getInt1Ty(),
                {e.address(1), phase}));
 }
 
@@ -96,13 +151,19 @@ llvm::ArrayRef<Handler> asyncHandlers() {
       {"cp.async.mbarrier", arriveAfterCopies},
       {"cp.async.bulk", bulkCopy},
       {"cp.reduce.async.bulk", bulkCopy},
+      {"cp.async.bulk.tensor", tensorCopy},
+      {"cp.reduce.async.bulk.tensor", tensorCopy},
+      {"st.async", storeAsync},
+      {"red.async", storeAsync},
+      {"clusterlaunchcontrol.try_cancel", tryCancel},
+      {"tcgen05.commit", commitTensorCore},
       {"cp.async.bulk.commit_group", commit<Queue::Bulk>},
       {"cp.async.bulk.wait_group", waitGroup<Queue::Bulk>},
       {"wgmma.commit_group", commit<Queue::Mma>},
       {"wgmma.wait_group", waitGroup<Queue::Mma>},
       {"wgmma.fence", nothing},
       {"mbarrier.init", initialise},
-      {"mbarrier.inval", nothing},
+      {"mbarrier.inval", invalidate},
       {"mbarrier.expect_tx", expectBytes},
       {"mbarrier.complete_tx", completeBytes},
       {"mbarrier.arrive", arrive},

@@ -197,6 +197,16 @@ void move(Emitter &e) {
   }
 }
 
+/// Both sides are vectors of two halves.
+void moveWide(Emitter &e) {
+  const Values halves = e.readAll(1, 2);
+  if (halves.size() != 2 || e.elements(0).size() != 2) {
+    e.fail();
+    return;
+  }
+  e.writePair(halves[0], halves[1]);
+}
+
 } // namespace
 
 llvm::ArrayRef<Handler> bitHandlers() {
@@ -218,7 +228,8 @@ llvm::ArrayRef<Handler> bitHandlers() {
                                           {"brev", bitFunction<llvm::Intrinsic::bitreverse>},
                                           {"clz", countLeadingZeros},
                                           {"bfind", findTopBit},
-                                          {"mov", move}};
+                                          {"mov", move},
+                                          {"mov.b128", moveWide}};
   return kHandlers;
 }
 

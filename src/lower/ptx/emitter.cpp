@@ -19,6 +19,9 @@ std::optional<ValueType> ValueType::parse(llvm::StringRef modifier) {
   if (packedBits != 0) {
     return ValueType{Kind::Packed, packedBits};
   }
+  if (modifier == "b128") {
+    return kU64; // The translator keeps such a register as a vector of its two halves.
+  }
   if (modifier == "pred") {
     return kPredicate;
   }

@@ -31,6 +31,9 @@ inline constexpr ValueType kPredicate{ValueType::Kind::Unsigned, 1};
 inline constexpr ValueType kU32{ValueType::Kind::Unsigned, 32};
 inline constexpr ValueType kU64{ValueType::Kind::Unsigned, 64};
 
+/// What a tensor core reads of each row of a dense factor, whatever its type.
+inline constexpr uint32_t kBytesAlongK = 32;
+
 /// A name's stack slot, or the constant that it stands for.
 using Scope = llvm::StringMap<Value *>;
 
@@ -123,10 +126,12 @@ llvm::ArrayRef<Handler> memoryHandlers();
 llvm::ArrayRef<Handler> synchronisationHandlers();
 llvm::ArrayRef<Handler> asyncHandlers();
 llvm::ArrayRef<Handler> matrixHandlers();
+llvm::ArrayRef<Handler> tensorCoreHandlers();
 
 /// An OpCall whose detail is an enumerator.
-template <typename Detail> OpCall opWith(Op op, Detail detail, uint16_t flags = 0) {
-  return {op, static_cast<uint64_t>(detail), flags};
+template <typename Detail>
+OpCall opWith(Op op, Detail detail, uint16_t flags = 0, uint32_t alignment = 1) {
+  return {op, static_cast<uint64_t>(detail), flags, alignment};
 }
 
 } // namespace smemlint::lower::ptx

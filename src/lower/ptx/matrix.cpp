@@ -5,7 +5,6 @@ namespace {
 
 constexpr uint32_t kRowBytes = 16;
 constexpr uint32_t kRowsPerMatrix = 8;
-constexpr uint32_t kWarpgroupThreads = 128;
 
 /// The `m16n8k16` of an opcode.
 struct Shape {
@@ -126,93 +125,23 @@ void warpFunction(Emitter &e) {
   e.writeResults(e.opaque(), inputs);
 }
 
-/// Finds the 16-byte pieces of a `wgmma` operand, by the canonical layouts of the PTX ISA.
-class MatrixDescriptor {
-public:
-  MatrixDescriptor(Emitter &e, Value *bits)
-      : ir_(e.ir), start_(field(bits, 0)), leading_(field(bits, 16)), stride_(field(bits, 32)) {
-    Value *mode = ir_.CreateTrunc(ir_.CreateLShr(bits, 62), ir_.getInt32Ty());
-    swizzled_ = ir_.CreateIsNotNull(mode);
-    piecesPerRow_ =
-        ir_.CreateSelect(swizzled_, ir_.CreateLShr(ir_.getInt32(16), mode), ir_.getInt32(1));
-  }
-
-  Value *address(Value *piece, Value *transposed) {
-    Value *across = offsetAlongRows(piece);
-    Value *plain = ir_.CreateAdd(start_, ir_.CreateSelect(transposed, across, offsetAlongK(piece)));
-    Value *line = ir_.CreateLShr(plain, 7);
-    Value *flipped = ir_.CreateAnd(line, ir_.CreateSub(piecesPerRow_, ir_.getInt32(1)));
-    return ir_.CreateZExt(ir_.CreateXor(plain, ir_.CreateShl(flipped, 4)), ir_.getInt64Ty());
-  }
-
-private:
-  Value *field(Value *bits, unsigned position) {
-    Value *units = ir_.CreateAnd(ir_.CreateLShr(bits, position), 0x3fff);
-    return ir_.CreateShl(ir_.CreateTrunc(units, ir_.getInt32Ty()), 4);
-  }
-
-  /// The offset of a row within its group of eight.
-  Value *rowOffset(Value *row) {
-    return ir_.CreateShl(ir_.CreateMul(ir_.CreateAnd(row, 7), piecesPerRow_), 4);
-  }
-
-  Value *addProduct(Value *sum, Value *count, Value *step) {
-    return ir_.CreateAdd(sum, ir_.CreateMul(count, step));
-  }
-
-  /// K-major: each row has two pieces.
-  Value *offsetAlongK(Value *piece) {
-    Value *row = ir_.CreateLShr(piece, 1);
-    Value *offset = rowOffset(row);
-    offset = addProduct(offset, ir_.CreateLShr(row, 3), stride_);
-    Value *step = ir_.CreateSelect(swizzled_, ir_.getInt32(kRowBytes), leading_);
-    return addProduct(offset, ir_.CreateAnd(piece, 1), step);
-  }
-
-  /// M- or N-major: a piece holds eight rows for one of sixteen values of k.
-  Value *offsetAlongRows(Value *piece) {
-    Value *k = ir_.CreateAnd(piece, 15);
-    Value *group = ir_.CreateLShr(piece, 4);
-    Value *kStep = ir_.CreateSelect(swizzled_, stride_, leading_);
-    Value *groupStep = ir_.CreateSelect(swizzled_, leading_, stride_);
-    Value *offset = rowOffset(k);
-    offset = addProduct(offset, ir_.CreateLShr(k, 3), kStep);
-    offset = addProduct(offset, ir_.CreateUDiv(group, piecesPerRow_), groupStep);
-    return addProduct(offset, ir_.CreateURem(group, piecesPerRow_), ir_.getInt32(kRowBytes));
-  }
-
-  llvm::IRBuilderBase &ir_;
-  Value *start_;
-  Value *leading_;
-  Value *stride_;
-  Value *swizzled_ = nullptr;
-  Value *piecesPerRow_ = nullptr;
-};
-
-/// Shares the operand's pieces out among the warpgroup's threads.
-void readOperand(Emitter &e, unsigned index, uint32_t rows, Value *transposed) {
-  MatrixDescriptor descriptor(e, e.read(index, kU64));
-  Value *warp = e.ir.CreateShl(e.ir.CreateAnd(e.special(SpecialRegister::Warp), 3), 5);
-  Value *thread = e.ir.CreateAdd(warp, e.special(SpecialRegister::Lane));
-  const uint32_t pieces = 2 * rows;
-  for (uint32_t first = 0; first < pieces; first += kWarpgroupThreads) {
-    Value *piece = e.ir.CreateURem(e.ir.CreateAdd(thread, e.u32(first)), e.u32(pieces));
-    e.effect({Op::AsyncRead}, {descriptor.address(piece, transposed), e.u32(kRowBytes)});
-  }
-}
-
 /// `d, a, b, ...`, where `a` is a descriptor or registers. Only 16-bit factors can be transposed;
-/// the last operands then say which are.
+/// the last operands then say which are. Each warp reads its own rows of `a`, and all of `b`.
 void warpgroupMultiply(Emitter &e) {
   const Shape shape = shapeOf(e);
   const bool transposable = e.type(1).bits == 16;
-  const auto transposed = [&](unsigned fromEnd) {
-    return transposable ? e.read(e.count() - fromEnd, kPredicate) : e.ir.getFalse();
+  const auto transposedBytes = [&](unsigned fromEnd) {
+    return transposable
+               ? e.ir.CreateSelect(e.read(e.count() - fromEnd, kPredicate), e.u32(2), e.u32(0))
+               : e.u32(0);
   };
   if (e.operand(1).kind != Operand::Kind::Vector) {
-    readOperand(e, 1, shape.m, transposed(2));
+    e.effect(opWith(Op::AsyncRead, Queue::Mma, kWarpWide),
+             {e.read(1, kU64), e.u32(shape.m), e.u32(kBytesAlongK), transposedBytes(2)});
   }
-  readOperand(e, 2, shape.n, transposed(1));
+  e.effect(opWith(Op::AsyncRead, Queue::Mma),
+           {e.read(2, kU64), e.u32(shape.n), e.u32(kBytesAlongK * (e.has("sp") ? 2 : 1)),
+            transposedBytes(1)});
   e.writeResults({Op::Fresh}, {});
 }
 

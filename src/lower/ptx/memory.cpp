@@ -45,21 +45,12 @@ void load(Emitter &e) {
   }
 }
 
-/// `st.async` and `red.async` report their bytes to the mbarrier in their last operand.
-void completeTransaction(Emitter &e, uint32_t bytes) {
-  if (e.has("mbarrier")) {
-    e.effect({Op::MBarrierExpect, 0, kRelease, 8}, {e.address(2), e.u32(-bytes)});
-  }
-}
-
 void store(Emitter &e) {
   Values operands{e.address(0)};
   for (const Operand &source : e.elements(1)) {
     operands.push_back(e.read(source, e.type()));
   }
-  const OpCall call = access(e, Op::Store, operands.size() - 1);
-  e.effect(call, operands);
-  completeTransaction(e, call.alignment);
+  e.effect(access(e, Op::Store, operands.size() - 1), operands);
 }
 
 void storeZeros(Emitter &e) {
@@ -107,7 +98,6 @@ void atomic(Emitter &e) {
   if (first == 1) {
     e.write(old);
   }
-  completeTransaction(e, call.alignment);
 }
 
 /// An address means the same in every space.
@@ -130,6 +120,20 @@ void mapToBlock(Emitter &e) {
   e.write(e.op({Op::MapShared}, address->getType(), {address, e.read(2, kU32)}));
 }
 
+constexpr uint32_t kTensorMapBytes = 128;
+
+/// One field changes, and the map is opaque: take its first word for it.
+void replaceInTensorMap(Emitter &e) {
+  e.effect({Op::Store, 0, 0, kTensorMapBytes},
+           {e.address(0), e.op({Op::Fresh}, e.ir.getInt64Ty())});
+}
+
+/// `[to], [from], 128`: a warp copies a tensor map from shared to global memory.
+void publishTensorMap(Emitter &e) {
+  e.op({Op::LoadTile, 0, 0, kTensorMapBytes}, e.ir.getInt32Ty(),
+       {e.address(1), e.u32(kTensorMapBytes), e.u32(1), e.u32(0)});
+}
+
 void cachePolicy(Emitter &e) { e.writeResults(e.opaque(), {}); }
 
 void nothing(Emitter & /*unused*/) {}
@@ -147,6 +151,8 @@ llvm::ArrayRef<Handler> memoryHandlers() {
                                           {"isspacep", isInSpace},
                                           {"mapa", mapToBlock},
                                           {"getctarank", [](Emitter &e) { e.writeOpaque(); }},
+                                          {"tensormap.replace", replaceInTensorMap},
+                                          {"tensormap.cp_fenceproxy", publishTensorMap},
                                           {"createpolicy", cachePolicy},
                                           {"prefetch", nothing},
                                           {"prefetchu", nothing},

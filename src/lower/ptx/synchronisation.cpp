@@ -43,11 +43,29 @@ void clusterArrive(Emitter &e) {
 
 void clusterWait(Emitter &e) { e.effect({Op::ClusterWait}); }
 
-void fence(Emitter &e) { e.effect({Op::Fence}); }
+FenceKind fenceKind(Emitter &e) {
+  if (e.has("mbarrier_init")) {
+    return FenceKind::MBarrierInit;
+  }
+  if (e.has("acquire")) {
+    return FenceKind::Acquire;
+  }
+  return e.has("release") ? FenceKind::Release : FenceKind::Full;
+}
 
+void fence(Emitter &e) { e.effect(opWith(Op::Fence, fenceKind(e))); }
+
+/// The one-way forms also take part in a release or an acquire pattern.
 void proxyFence(Emitter &e) {
-  if ((e.has("async") && !e.has("global")) || e.has("async_generic")) {
-    e.effect({Op::ProxyFence});
+  if ((!e.has("async") || e.has("global")) && !e.has("async_generic")) {
+    return;
+  }
+  if (e.has("acquire")) {
+    fence(e);
+  }
+  e.effect({Op::ProxyFence});
+  if (e.has("release")) {
+    fence(e);
   }
 }
 
@@ -114,9 +132,8 @@ void reduce(Emitter &e) {
   e.write(e.op(opWith(Op::WarpReduce, combiningOp(e)), value->getType(), {memberMask(e), value}));
 }
 
-/// The choice is the hardware's, but the same every time: take the lowest lane.
 void elect(Emitter &e) {
-  Value *leader = e.ir.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, memberMask(e), e.ir.getFalse());
+  Value *leader = e.op({Op::Elect}, e.ir.getInt32Ty(), {memberMask(e)});
   e.writePair(leader, e.ir.CreateICmpEQ(leader, e.special(SpecialRegister::Lane)));
 }
 

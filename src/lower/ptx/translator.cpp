@@ -24,6 +24,7 @@ llvm::StringMap<Entry> collectHandlers() {
   add(synchronisationHandlers(), false);
   add(asyncHandlers(), false);
   add(matrixHandlers(), false);
+  add(tensorCoreHandlers(), false);
   return entries;
 }
 
@@ -42,6 +43,21 @@ Entry findHandler(llvm::StringRef opcode) {
     return {[](Emitter &e) { e.fail(); }};
   }
   return {[](Emitter &e) { e.writeOpaque(); }, true};
+}
+
+/// A `.b128` register is kept as two registers with these names.
+std::vector<Operand> halvesOf(const Operand &wide) {
+  return {{Operand::Kind::Name, wide.name + " low"}, {Operand::Kind::Name, wide.name + " high"}};
+}
+
+Statement withWideRegistersSplit(Statement statement, llvm::ArrayRef<Scope> scopes) {
+  for (Operand &operand : statement.operands) {
+    std::vector<Operand> halves = halvesOf(operand);
+    if (llvm::any_of(scopes, [&](const Scope &scope) { return scope.contains(halves[0].name); })) {
+      operand = {.kind = Operand::Kind::Vector, .items = std::move(halves)};
+    }
+  }
+  return statement;
 }
 
 bool fitsRegister(llvm::Type *type) {
@@ -222,7 +238,9 @@ bool Translator::translate(llvm::IRBuilderBase &ir, const Statement &statement) 
     return block->empty(); // Else the label is defined twice.
   }
   case Statement::Kind::Instruction:
-    return translateInstruction(ir, statement);
+    return llvm::StringRef(statement.opcode).contains(".b128")
+               ? translateInstruction(ir, withWideRegistersSplit(statement, scopes_))
+               : translateInstruction(ir, statement);
   }
   return false;
 }
@@ -233,7 +251,9 @@ bool Translator::declare(const Statement &statement) {
     return false;
   }
   for (const Operand &name : statement.operands) {
-    scopes_.back()[name.name] = createSlot(function_, type->inIr(function_.getContext()));
+    for (const Operand &part : statement.opcode == ".b128" ? halvesOf(name) : std::vector{name}) {
+      scopes_.back()[part.name] = createSlot(function_, type->inIr(function_.getContext()));
+    }
   }
   return true;
 }

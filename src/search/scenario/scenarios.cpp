@@ -1,5 +1,6 @@
 #include "smemlint/search/scenarios.h"
 
+#include "search/scenario/boxes.h"
 #include "search/scenario/guard_solver.h"
 #include "search/scenario/value_search.h"
 #include "smemlint/symbolic/expressions.h"
@@ -178,6 +179,7 @@ private:
       launch.stated = true;
     }
     overrideArguments(launch, program_, overrides_);
+    addStatedBoxes(program_, overrides_, launch);
     listVariables(launch, program_);
     return std::make_shared<const Launch>(std::move(launch));
   }
