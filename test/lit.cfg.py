@@ -1,4 +1,4 @@
-"""End-to-end tests: every *.test, and every *.cu with a RUN line, outside Inputs folders.
+"""End-to-end tests: every *.test and *.cuf, and every *.cu with a RUN line, outside Inputs folders.
 
 Run some of them with `build/bin/smemlint-lit test/cli`.
 """
@@ -29,14 +29,15 @@ def names_without_commands() -> set[str]:
 
 config.name = "smemlint"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".test", ".cu"]
+config.suffixes = [".test", ".cu", ".cuf"]
 config.excludes = ["Inputs", *names_without_commands()]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test" / "lit")
 
 config.environment["PATH"] = os.pathsep.join([*tools, os.environ["PATH"]])
 config.environment["SMEMLINT_CACHE_DIR"] = str(build / "test" / "cache")
-for name in ("HOME", "CUDA_PATH", "CUDA_HOME", "CONDA_PREFIX", "ASAN_OPTIONS", "UBSAN_OPTIONS"):
+for name in ("HOME", "CUDA_PATH", "CUDA_HOME", "CONDA_PREFIX", "ASAN_OPTIONS", "UBSAN_OPTIONS",
+             "SMEMLINT_FLANG"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
@@ -46,7 +47,12 @@ config.substitutions.append(("%python", sys.executable))
 # `%status N COMMAND` succeeds if the command exits with N.
 config.substitutions.append(("%status", str(tests / "cli" / "Inputs" / "status")))
 
+# `%example PAGE LANGUAGE` prints the first block of that language on a page of the manual.
+config.substitutions.append(("%example", str(tests / "modules" / "Inputs" / "example")))
+
 # For `REQUIRES: nvcc` and the like.
 for program in ("nvcc", "ninja", "nvim", "git", "meson", "bear", "actionlint", "chromedriver"):
     if shutil.which(program, path=config.environment["PATH"]):
         config.available_features.add(program)
+if shutil.which(os.environ.get("SMEMLINT_FLANG", "flang-22")):
+    config.available_features.add("flang")

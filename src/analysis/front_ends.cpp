@@ -1,13 +1,21 @@
 #include "analysis/front_ends.h"
 
+#include "smemlint/fortran/parse.h"
+#include "smemlint/modules/parse.h"
+
 namespace smemlint::analysis {
 
 frontend::ParsedUnit runFrontEnd(const frontend::ParseRequest &request,
                                  llvm::LLVMContext &context) {
-  if (request.command.kind == frontend::InputKind::Cuda) {
-    return frontend::parse(request, context);
+  switch (request.command.kind) {
+  case frontend::InputKind::Fortran:
+    return fortran::parse(request, context);
+  case frontend::InputKind::Module:
+    return modules::parse(request, context);
+  case frontend::InputKind::Cuda:
+    break;
   }
-  return {.errors = {{{request.command.file}, "no front end reads such a file", /*fatal=*/true}}};
+  return frontend::parse(request, context);
 }
 
 } // namespace smemlint::analysis

@@ -1,0 +1,1 @@
+smemlint_stage(modules smemlint_frontend smemlint_symbolic nlohmann_json::nlohmann_json)

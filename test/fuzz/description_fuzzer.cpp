@@ -1,0 +1,10 @@
+#include "modules/description.h"
+
+#include <cstdint>
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  const std::string_view text(reinterpret_cast<const char *>(data), size);
+  llvm::consumeError(
+      smemlint::modules::parseDescription(text, "/project/a.smemlint.json").takeError());
+  return 0;
+}
