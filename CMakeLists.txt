@@ -6,6 +6,7 @@ option(SMEMLINT_CONFIRM_ONLY "Build only smemlint-confirm, which needs no LLVM" 
 option(SMEMLINT_TESTS "Build the tests" ON)
 
 include(cmake/Settings.cmake)
+include(cmake/Stages.cmake)
 include(cmake/Sanitizers.cmake)
 
 if(SMEMLINT_CONFIRM_ONLY)
@@ -17,6 +18,7 @@ else()
     cmake_path(GET stage PARENT_PATH folder)
     add_subdirectory(${folder})
   endforeach()
+  smemlint_enforce_link_lists()
 endif()
 
 if(SMEMLINT_TESTS AND NOT SMEMLINT_CONFIRM_ONLY)

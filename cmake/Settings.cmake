@@ -22,14 +22,3 @@ find_program(SMEMLINT_CCACHE ccache)
 if(SMEMLINT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${SMEMLINT_CCACHE})
 endif()
-
-# smemlint_stage(NAME [LIBRARIES...]): the library smemlint_NAME, from every source file in and
-# below the current folder but main.cpp.
-function(smemlint_stage name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_library(smemlint_${name} STATIC ${sources})
-  target_include_directories(smemlint_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
-                                                     ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(smemlint_${name} PUBLIC ${ARGN})
-endfunction()

@@ -11,6 +11,25 @@ template <typename T> void moveAll(std::vector<T> &from, std::vector<T> &to) {
   to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
 }
 
+template <typename T> void unite(std::vector<T> &all, const std::vector<T> &more) {
+  for (const T &item : more) {
+    if (std::ranges::count(all, item) == 0) {
+      all.push_back(item);
+    }
+  }
+}
+
+/// Each unit speaks for its own launches, so a proof needs them all. `worst` has the worse status.
+void absorb(KernelReport &worst, const KernelReport &other) {
+  worst.proved &= other.proved;
+  worst.unproved = worst.unproved.empty() ? other.unproved : worst.unproved;
+  worst.launch = std::max(worst.launch, other.launch);
+  worst.usesShared = worst.usesShared == true ? true : other.usesShared == false ? worst.usesShared : other.usesShared;
+  unite(worst.conditions, other.conditions);
+  unite(worst.limits, other.limits);
+  unite(worst.launches, other.launches);
+}
+
 /// A kernel that several units hold keeps its worst status. A template is uninstantiated only if
 /// no unit instantiates it.
 void mergeKernels(std::vector<KernelReport> &kernels) {
@@ -27,10 +46,15 @@ void mergeKernels(std::vector<KernelReport> &kernels) {
     return std::tie(a.location, a.name, b.status, a.reason) <
            std::tie(b.location, b.name, a.status, b.reason);
   });
-  const auto identity = [](const KernelReport &kernel) {
-    return std::tie(kernel.location, kernel.name);
-  };
-  kernels.erase(std::ranges::unique(kernels, {}, identity).begin(), kernels.end());
+  std::vector<KernelReport> merged;
+  for (KernelReport &kernel : kernels) {
+    if (!merged.empty() && merged.back().location == kernel.location && merged.back().name == kernel.name) {
+      absorb(merged.back(), kernel);
+    } else {
+      merged.push_back(std::move(kernel));
+    }
+  }
+  kernels = std::move(merged);
 }
 
 void mergeErrors(std::vector<InputError> &errors) {

@@ -1,7 +1,6 @@
 #include "smemlint/search/explore.h"
 
 #include "search/reach.h"
-#include "search/solver.h"
 #include "smemlint/program/targets.h"
 
 #include <algorithm>
@@ -42,8 +41,7 @@ bool isRunnable(const Scenario &scenario) {
 }
 
 Reach turn(Runner &runner, const Plan &plan, Path &path, size_t decision, bool worthSolving) {
-  static Solver solver;
-  Reach reach = turnDecision(plan, path, decision, worthSolving ? &solver : nullptr);
+  Reach reach = turnDecision(plan, path, decision, worthSolving);
   runner.charge(kStepsPerSearch + reach.steps);
   return reach;
 }

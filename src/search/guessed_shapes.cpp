@@ -21,6 +21,11 @@ bool speaksAgainstShape(const Sighting &sighting) {
          (race == nullptr || !race->sameWarp);
 }
 
+/// A shape that is too small shows this too, but so may any under a ragged argument.
+bool raisesDoubt(const Sighting &sighting) {
+  return speaksAgainstShape(sighting) || (sighting.is<UninitializedRead>() && !sighting.has(kAtAssumedAddress));
+}
+
 /// Whether it suggests that the shape does not even fit the arrays and the barriers.
 bool showsMisfit(const Sighting &sighting) {
   return speaksAgainstShape(sighting) && !sighting.is<Race>();
@@ -52,7 +57,7 @@ bool Explorer::tryShape(Dim3 shape, const std::vector<Plan> &faulty, bool &sound
       plan.purpose = Plan::Purpose::Trial;
       run = runner_.run(plan);
     }
-    sound &= std::ranges::none_of(run.result.sightings, speaksAgainstShape);
+    sound &= std::ranges::none_of(run.result.sightings, raisesDoubt);
     if (run.result.end != RunResult::End::Finished ||
         std::ranges::any_of(run.result.sightings, showsMisfit)) {
       return false;
@@ -73,7 +78,7 @@ void Explorer::improveGuessedShape() {
     const bool refused = run.trapped() && &run == &outcomes_.front();
     if (run.plan.scenario.blockInferred && faulty.size() < kMostRepeats &&
         (refused ||
-         (!run.trapped() && std::ranges::any_of(run.result.sightings, speaksAgainstShape)))) {
+         (!run.trapped() && std::ranges::any_of(run.result.sightings, raisesDoubt)))) {
       faulty.push_back(run.plan);
     }
   }

@@ -1,24 +1,23 @@
 #include "search/reach.h"
 
-#include "search/solver.h"
 #include "smemlint/symbolic/expressions.h"
-#include "smemlint/symbolic/z3_ops.h"
+#include "smemlint/symbolic/machine.h"
+#include "smemlint/symbolic/solver.h"
 
 #include <algorithm>
 #include <unordered_map>
 
 namespace smemlint::search {
 
-using program::Op;
+using symbolic::ExprId;
+using symbolic::Pool;
+using symbolic::Solver;
 
 namespace {
 
-constexpr int64_t kLargestSolution = 1 << 20;
+constexpr int64_t kLargestRoundValue = 1 << 20;
 
-/// The solver's own limit does not cover building circuits for products and quotients.
-constexpr uint64_t kLargestCircuit = 16'000;
-constexpr uint64_t kStepsPerQuery = 4'000'000;
-constexpr uint64_t kStepsPerGate = 1'000;
+constexpr uint64_t kStepsPerResource = 100;
 constexpr uint64_t kLargestDynamicBytes = 227 * 1024;
 
 struct Constraint {
@@ -51,8 +50,6 @@ public:
 
   void require(const Value &value, bool wanted) { constraints_.push_back({value, wanted}); }
 
-  [[nodiscard]] const std::vector<Constraint> &constraints() const { return constraints_; }
-
   void keepAssertions() {
     for (const Decision &decision : path_.decisions) {
       if (decision.asserts && !decision.traps) {
@@ -76,45 +73,30 @@ public:
   }
 
   /// Also adds the work to `steps`.
-  z3::check_result solve(Solver &solver, const std::set<uint32_t> &open, uint64_t &steps) {
-    open_ = {open.begin(), open.end()};
-    fixed_.clear();
-    uint64_t gates = 0;
-    for (const Constraint &constraint : constraints_) {
-      measure(constraint.value, gates);
-    }
-    if (gates > kLargestCircuit) {
-      return z3::unknown;
-    }
-    steps += kStepsPerQuery + gates * kStepsPerGate;
-    z3::context &context = solver.context();
-    z3::expr_vector conditions(context);
-    z3::expr_vector variables(context);
-    std::vector<uint32_t> leaves;
-    std::unordered_map<uint32_t, z3::expr> translated;
+  Solver::Answer solve(uint64_t &steps) {
+    Pool pool;
+    std::unordered_map<uint32_t, ExprId> translated;
+    std::vector<ExprId> wishes;
     for (const InputLeaf &input : path_.inputs) {
-      if (open.contains(input.term) && input.min <= kLargestSolution) {
-        const unsigned width = terms_[input.term].width;
-        const int64_t max = std::clamp<int64_t>(input.max, 1, kLargestSolution);
-        const auto bits = std::min<unsigned>(std::bit_width(static_cast<uint64_t>(max)), width);
-        const z3::expr variable = context.bv_const(std::to_string(leaves.size()).c_str(), bits);
-        leaves.push_back(input.term);
-        variables.push_back(variable);
-        conditions.push_back(z3::uge(variable, static_cast<int>(std::max<int64_t>(input.min, 0))) &&
-                             z3::ule(variable, static_cast<int>(max)));
-        translated.emplace(input.term, z3::zext(variable, width - bits));
+      const ExprId unknown = translated[input.term] = pool.unknown({input.min, input.max});
+      wishes.insert(wishes.begin(), pool.equal(unknown, constantOf(pool, input.term)));
+      wishes.push_back(pool.atMost(unknown, pool.constant(kLargestRoundValue)));
+    }
+    ExprId formula = Pool::kTrue;
+    for (const Constraint &constraint : constraints_) {
+      const ExprId value = translate(pool, translated, constraint.value, 64);
+      formula = pool.both(formula, constraint.wanted ? value : pool.negate(value));
+    }
+    Solver solver(pool);
+    const Solver::Answer answer = solver.solve(formula, wishes);
+    steps += solver.spent() * kStepsPerResource;
+    for (const InputLeaf &input : path_.inputs) {
+      if (answer == Solver::Answer::Yes) {
+        terms_.tryValue(input.term, solver.valueOf(translated[input.term]));
       }
     }
-
-    for (const Constraint &constraint : constraints_) {
-      const z3::expr value = translate(context, translated, constraint.value, 64);
-      conditions.push_back(constraint.wanted ? value != 0 : value == 0);
-    }
-    const Solver::Answer &answer = solver.solve(conditions, variables);
-    for (size_t index = 0; index < answer.values.size(); ++index) {
-      terms_.tryValue(leaves[index], answer.values[index]);
-    }
-    return answer.result;
+    // The solver knows some operations only by their ranges.
+    return answer == Solver::Answer::Yes && !holds() ? Solver::Answer::Unknown : answer;
   }
 
   [[nodiscard]] Plan planFor(Plan::Purpose purpose) const {
@@ -151,59 +133,30 @@ private:
                        });
   }
 
-  /// Sorts the terms below a value into open and fixed ones. Returns whether the value is open.
-  bool measure(const Value &value, uint64_t &gates) {
-    if (value.term == 0 || fixed_.contains(value.term) || open_.contains(value.term)) {
-      return open_.contains(value.term);
-    }
-    const Term &term = terms_[value.term];
-    bool open = false;
-    for (const Value &operand : term.operands) {
-      open |= measure(operand, gates);
-    }
-    (open ? open_ : fixed_).insert(value.term);
-    const Op op = term.operation.op;
-    const Value &second = term.operands[1];
-    const bool isShift = second.term == 0 && std::has_single_bit(second.bits);
-    if (open && ((op >= Op::Mul && op <= Op::SRem) || op == Op::UMulHigh || op == Op::SMulHigh)) {
-      gates += uint64_t{term.width} * term.width / (isShift ? 8 : 1);
-    }
-    return open;
+  ExprId constantOf(Pool &pool, uint32_t term) const {
+    return symbolic::constantOfWidth(pool, terms_[term].value, terms_[term].width);
   }
 
-  static z3::expr resize(const z3::expr &value, unsigned width) {
-    const unsigned now = value.get_sort().bv_size();
-    return now >= width ? value.extract(width - 1, 0) : z3::zext(value, width - now);
-  }
-
-  z3::expr translate(z3::context &context, std::unordered_map<uint32_t, z3::expr> &done,
-                     const Value &value, unsigned width) const {
+  ExprId translate(Pool &pool, std::unordered_map<uint32_t, ExprId> &done, const Value &value,
+                   unsigned width) const {
     if (value.term == 0) {
-      return context.bv_val(value.bits & program::maskOf(width), width);
+      return symbolic::constantOfWidth(pool, value.bits, width);
     }
     const Term &term = terms_[value.term];
     if (!done.contains(value.term)) {
       const auto [op, opWidth, sourceWidth] = term.operation;
-      const auto operand = [&](size_t index, unsigned bits) {
-        return translate(context, done, term.operands[index], bits);
+      const auto operand = [&](size_t index) {
+        return translate(pool, done, term.operands[index],
+                         op >= Op::ZExt && op <= Op::Trunc ? sourceWidth : opWidth);
       };
-      z3::expr result = context.bv_val(term.value, term.width);
-      if (term.leaf || fixed_.contains(value.term)) {
-        // It keeps its value.
-      } else if (op == Op::Select) {
-        result = z3::ite(operand(0, 64) != 0, operand(1, opWidth), operand(2, opWidth));
-      } else if (op == Op::SExt) {
-        result = z3::sext(operand(0, sourceWidth), opWidth - sourceWidth);
-      } else if (op == Op::ZExt || op == Op::Trunc) {
-        result = operand(0, sourceWidth);
-      } else {
-        result = symbolic::toZ3(op, operand(0, opWidth), operand(1, opWidth));
-      }
-      done.emplace(value.term, resize(result, term.width));
+      // A leaf that is no input stands for a term that grew too large, and may be anything.
+      const ExprId result = term.leaf ? pool.unknown(symbolic::rangeOfWidth(term.width))
+                                      : applyMachine(pool, op, opWidth, sourceWidth, operand(0),
+                                                     operand(1), operand(2));
+      done.emplace(value.term, result);
     }
-    return resize(done.at(value.term) +
-                      context.bv_val(value.bits & program::maskOf(term.width), term.width),
-                  width);
+    return applyMachine(pool, Op::Add, term.width, term.width, done.at(value.term),
+                        symbolic::constantOfWidth(pool, value.bits, term.width));
   }
 
   const Plan &plan_;
@@ -211,8 +164,6 @@ private:
   Terms &terms_;
   std::vector<uint64_t> original_;
   std::vector<Constraint> constraints_;
-  std::set<uint32_t> open_;
-  std::set<uint32_t> fixed_;
 };
 
 /// Round values first: they make better witnesses than whatever a solver finds.
@@ -221,7 +172,7 @@ std::vector<uint64_t> candidatesFor(uint64_t present, const std::set<uint64_t> &
   for (uint64_t factor = 2; factor <= 256; factor *= 2) {
     candidates.insert(candidates.end(), {present * factor, present / factor});
   }
-  for (uint64_t power = 32; power <= kLargestSolution; power *= 2) {
+  for (uint64_t power = 32; power <= kLargestRoundValue; power *= 2) {
     candidates.push_back(power);
   }
   for (const uint64_t constant : constants) {
@@ -249,7 +200,7 @@ void collectLeaves(const Terms &terms, const Value &value, std::set<uint32_t> &l
   }
 }
 
-Reach turnDecision(const Plan &plan, Path &path, size_t decision, Solver *solver) {
+Reach turnDecision(const Plan &plan, Path &path, size_t decision, bool worthSolving) {
   const Decision &goal = path.decisions[decision];
   std::set<uint32_t> open;
   std::set<uint64_t> constants;
@@ -270,23 +221,15 @@ Reach turnDecision(const Plan &plan, Path &path, size_t decision, Solver *solver
       return {trial.planFor(Plan::Purpose::Solved)};
     }
   }
-  if (solver == nullptr) {
+  if (!worthSolving) {
     return {};
   }
-  // Inputs that a guard or a branch ties to these must be free to follow them.
-  for (const Constraint &constraint : trial.constraints()) {
-    std::set<uint32_t> tied;
-    collectLeaves(path.terms, constraint.value, tied);
-    if (std::ranges::any_of(tied, [&](uint32_t leaf) { return open.contains(leaf); })) {
-      open.merge(tied);
-    }
-  }
   Reach reach;
-  const z3::check_result result = trial.solve(*solver, open, reach.steps);
-  if (result == z3::sat) {
+  const Solver::Answer answer = trial.solve(reach.steps);
+  if (answer == Solver::Answer::Yes) {
     reach.plan = trial.planFor(Plan::Purpose::Solved);
   }
-  reach.impossible = result == z3::unsat;
+  reach.impossible = answer == Solver::Answer::No;
   return reach;
 }
 

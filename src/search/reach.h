@@ -4,8 +4,6 @@
 
 namespace smemlint::search {
 
-class Solver;
-
 struct Reach {
   std::optional<Plan> plan;
   bool impossible = false; ///< No inputs that the launch allows turn the branch.
@@ -13,9 +11,9 @@ struct Reach {
 };
 
 /// Looks for inputs under which a run follows its path up to a decision and then goes the other
-/// way. The plan that it returns is for the same block shape. Without a solver, only round values
-/// are tried.
-Reach turnDecision(const Plan &plan, Path &path, size_t decision, Solver *solver);
+/// way. The plan that it returns is for the same block shape. Round values are tried before the
+/// solver.
+Reach turnDecision(const Plan &plan, Path &path, size_t decision, bool worthSolving);
 
 /// Adds the inputs that a value is computed from, and if asked the constants in it.
 void collectLeaves(const Terms &terms, const Value &value, std::set<uint32_t> &leaves,

@@ -144,6 +144,12 @@ Outcome Runner::runOn(const Plan &plan, Slice &slice, Detail detail) {
     return sighting.is<UninitializedRead>() && !sighting.has(kAtAssumedAddress | kAtDataIndex) &&
            !sighting.either(Trait::kCollective);
   });
+  for (Sighting &sighting : sightings) {
+    if (sighting.has(kIndexUnbounded) &&
+        program().instructions[sighting.instruction].site == plan.boundedSite) {
+      sighting.circumstances &= ~kIndexUnbounded;
+    }
+  }
   std::erase_if(sightings, options.isExcused);
   steps_ += outcome.result.steps;
   trace(program(), plan, detail, outcome.result);

@@ -1,1 +1,2 @@
-smemlint_stage(symbolic smemlint_program smemlint_z3)
+smemlint_stage(symbolic smemlint_program)
+target_link_libraries(smemlint_symbolic PRIVATE smemlint_z3)

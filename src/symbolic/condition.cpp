@@ -13,17 +13,17 @@ std::string spellAsTest(const Condition &condition) {
     return {};
   }
   if (condition.other && condition.kind != Kind::ProductAtMost) {
-    bound =
-        condition.other->name + (condition.bound == 0  ? ""
-                                 : condition.bound < 0 ? " - " + std::to_string(-condition.bound)
-                                                       : " + " + bound);
+    bound = (condition.factor == 1 ? "" : std::to_string(condition.factor) + " * ") +
+            condition.other->name +
+            (condition.bound == 0  ? ""
+             : condition.bound < 0 ? " - " + std::to_string(-condition.bound)
+                                   : " + " + bound);
   }
   switch (condition.kind) {
   case Kind::AtMost:
   case Kind::BytesAtMost:
     return name + " <= " + bound;
   case Kind::AtLeast:
-  case Kind::BytesAtLeast:
     return name + " >= " + bound;
   case Kind::MultipleOf:
     return name + " % " + bound + " == 0";
@@ -49,9 +49,6 @@ std::string spell(const Condition &condition) {
   }
   if (condition.kind == Kind::PowerOfTwo) {
     return condition.subject.name + " a power of two";
-  }
-  if (condition.kind == Kind::BytesAtLeast && condition.subject.name.empty()) {
-    return "at least " + std::to_string(condition.bound) + " dynamic bytes";
   }
   return spellAsTest(condition);
 }

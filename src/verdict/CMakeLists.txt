@@ -1,1 +1,1 @@
-smemlint_stage(verdict smemlint_search)
+smemlint_stage(verdict smemlint_search smemlint_prove)

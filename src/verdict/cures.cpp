@@ -1,4 +1,5 @@
 #include "verdict/cures.h"
+#include "smemlint/symbolic/expressions.h"
 
 #include <algorithm>
 #include <bit>
@@ -28,6 +29,16 @@ public:
     if (known && *known < value_) {
       return bisect(test(*known));
     }
+    if (faulty_.sighting->is<ExcessCapacity>()) {
+      return lower();
+    }
+    // A block has few sizes left above it, so that a round one is easily taken for a large one.
+    const symbolic::Launch &launch = *plan_.scenario.launch;
+    if (input_.kind == Input::Kind::HostUnknown && unknownsOf(launch, launch.block)[input_.slot.first]) {
+      if (std::optional<Cure> cure = round()) {
+        return cure;
+      }
+    }
     for (const auto attempt : {&CureFinder::raise, &CureFinder::round, &CureFinder::lower}) {
       if (std::optional<Cure> cure = (this->*attempt)()) {
         return cure;
@@ -47,8 +58,20 @@ private:
   /// Odd values, so that a round one is not taken for a large one.
   std::optional<Cure> raise() {
     const auto threads = static_cast<int64_t>(plan_.scenario.block.volume());
-    for (const int64_t value : {2 * value_ + 1, std::max(4 * value_, threads) + 1, 4 * threads + 1,
-                                input_.max <= kLargestMultiple ? input_.max - 1 : 0}) {
+    const symbolic::Launch &launch = *plan_.scenario.launch;
+    const auto *overrun = std::get_if<OutOfBounds>(&faulty_.sighting->event);
+    const bool isSize = overrun != nullptr && input_.kind == Input::Kind::HostUnknown &&
+                        unknownsOf(launch, {&launch.dynamicBytes, 1})[input_.slot.first];
+    const auto needed = static_cast<int64_t>(isSize ? overrun->neededBytes : 0);
+    if (const Result enough = needed > value_ ? test(needed) : Result{};
+        enough.clean() && test(needed - 1).faulty()) {
+      faulty_ = test(needed - 1);
+      value_ = needed - 1;
+      return bisect(enough);
+    }
+    for (const int64_t value :
+         {2 * value_ + 1, needed | 1, std::max(4 * value_, threads) + 1, 4 * threads + 1,
+          input_.max <= kLargestMultiple ? input_.max - 1 : 0}) {
       const Result result = value > value_ ? test(value, 1) : Result{};
       if (result.clean() && !test(valueIn(result) + 1, 1).faulty() &&
           !test(valueIn(result) + 2, 1).faulty() &&
@@ -184,10 +207,14 @@ void relateToOtherInputs(Experiments &experiments, Cure &cure) {
                  .faulty() &&
              experiments.test(*moved, condition.subject, bound, fault).clean();
     };
-    if (hasEdgeAt(condition.bound + changed - value)) {
-      condition.other = other;
-      condition.bound -= value;
-      return;
+    for (const int64_t factor :
+         {int64_t{1}, condition.bound / value, int64_t{4}, int64_t{8}, int64_t{2}}) {
+      if (factor > 0 && hasEdgeAt(condition.bound + factor * (changed - value))) {
+        condition.other = other;
+        condition.factor = factor;
+        condition.bound -= factor * value;
+        return;
+      }
     }
     // The true bound on a product lies up to one factor above what this run shows; try round ones.
     const int64_t highest = (condition.bound + 1) * value - 1;

@@ -36,8 +36,8 @@ uint64_t hashOf(const Plan &plan) {
     add({address, value});
   }
   add({scenario.dynamicBytes.value_or(UINT64_MAX), static_cast<uint64_t>(plan.policy),
-       plan.dataScale.value_or(UINT64_MAX), plan.dataTrips, plan.contraryBranch, plan.manyTiles,
-       plan.warpsApart, plan.misaligned});
+       plan.dataScale.value_or(UINT64_MAX), plan.dataTrips, plan.contraryBranch, plan.boundedSite,
+       plan.manyTiles, plan.warpsApart, plan.misaligned});
   return hash;
 }
 

@@ -71,13 +71,15 @@ bool needsOneBlock(const Cure &cure) {
 bool takesAProvidedPath(const Graph &graph, const Cure &cure) {
   const Program &program = graph.program;
   const Coverage &faulty = cure.witness.outcome->result.coverage;
+  // Data that the cure does not vary is chosen anew in each run.
+  const unsigned otherData = cure.condition.subject.kind == Input::Kind::DataScale ? 0 : kOnData;
   const auto anyClean = [&](const auto &test) {
     return std::ranges::any_of(cure.clean,
                                [&](const Outcome *run) { return test(run->result.coverage); });
   };
   for (uint32_t index = 0; index < program.blocks.size(); ++index) {
     const Block &block = program.blocks[index];
-    if ((faulty.blocks[index] & (kOpen | kOnData)) != kOpen ||
+    if ((faulty.blocks[index] & (kOpen | otherData)) != kOpen ||
         !anyClean([&](const Coverage &clean) { return (clean.blocks[index] & kVisited) != 0; })) {
       continue;
     }
@@ -180,7 +182,8 @@ bool isMeant(Experiments &experiments, const Cure &cure) {
     return true;
   }
   const Sighting &fault = *cure.witness.sighting;
-  if (fault.is<Misaligned>()) {
+  if (fault.is<Misaligned>() ||
+      (fault.is<OutOfBounds>() && cure.condition.subject.kind == Input::Kind::DataScale)) {
     return false;
   }
   if (fault.is<ExcessCapacity>()) {

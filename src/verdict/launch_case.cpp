@@ -22,17 +22,25 @@ bool meets(const Plan &plan, const Condition &condition) {
   const auto bytes = static_cast<int64_t>(plan.scenario.dynamicBytes.value_or(0));
   if (condition.kind >= BytesAtMost) {
     return condition.kind == Block ? plan.scenario.block == condition.block
-           : condition.kind == BytesAtMost
-               ? bytes <= condition.bound
-               : !plan.scenario.dynamicBytes || bytes >= condition.bound;
+                                   : bytes <= condition.bound;
+  }
+  if (condition.subject.kind == Input::Kind::DataScale && condition.bound == 0) {
+    return !plan.unboundedData;
+  }
+  // A size that the run left open is as large as it needs to be.
+  const symbolic::Launch &launch = *plan.scenario.launch;
+  if (!plan.scenario.dynamicBytes && condition.kind == AtLeast &&
+      condition.subject.kind == Input::Kind::HostUnknown &&
+      unknownsOf(launch, {&launch.dynamicBytes, 1})[condition.subject.slot.first]) {
+    return true;
   }
   const int64_t value = valueOf(plan, condition.subject);
   const int64_t other = condition.other ? valueOf(plan, *condition.other) : 0;
   switch (condition.kind) {
   case AtMost:
-    return value <= other + condition.bound;
+    return value <= condition.factor * other + condition.bound;
   case AtLeast:
-    return value >= other + condition.bound;
+    return value >= condition.factor * other + condition.bound;
   case MultipleOf:
     return value % condition.bound == 0;
   case PowerOfTwo:
@@ -147,7 +155,7 @@ std::vector<Condition> LaunchCase::conditions() const {
     const Condition &condition = *observation.condition;
     const auto alike = std::ranges::find_if(all, [&](const Condition &other) {
       return other.kind == condition.kind && other.subject == condition.subject &&
-             other.other == condition.other;
+             other.other == condition.other && other.factor == condition.factor;
     });
     if (alike == all.end()) {
       all.push_back(condition);

@@ -31,6 +31,8 @@ public:
   [[nodiscard]] bool hasProvableFault() const;
   /// The conditions under which the faults that are not meant do not show.
   [[nodiscard]] std::vector<symbolic::Condition> conditions() const;
+  /// A run that came to its end, and meets those conditions.
+  [[nodiscard]] const Outcome *cleanRun() const;
   void conclude(std::vector<Observation> &observations, Status &status) const;
 
 private:
@@ -40,7 +42,6 @@ private:
   };
 
   void add(const Outcome &outcome, const Sighting &sighting);
-  [[nodiscard]] const Outcome *cleanRun() const;
 
   Runner &runner_;
   Experiments &experiments_;

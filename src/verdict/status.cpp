@@ -91,11 +91,7 @@ void Status::addRuns(const Explorer &explorer) {
   if (runs.empty()) {
     addGap({"launch", place, "a launch has no block shape that a GPU accepts"});
   } else if (std::ranges::all_of(runs, &Outcome::trapped)) {
-    const Outcome &first = runs.front();
-    // A launch that the code fixes, and that traps, does nothing more.
-    if (first.result.taints != 0 || first.plan.scenario.blockAssumed) {
-      addGap({"assertion", place, "every input that was tried fails an assertion"});
-    }
+    addGap({"assertion", place, "every input that was tried fails an assertion"});
   }
   for (const Outcome &run : runs) {
     for (const Shortcut &shortcut : run.trapped() ? std::set<Shortcut>() : run.result.shortcuts) {

@@ -1,15 +1,22 @@
 #include "smemlint/verdict/verdict.h"
 
 #include "smemlint/verdict/excuses.h"
-#include "verdict/launch_case.h"
+#include "verdict/proof.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <utility>
 
 namespace smemlint::verdict {
 namespace {
 
 /// Beyond this, the launches that remain are not run.
 constexpr uint64_t kStepsForLaunches = 1'000'000'000;
+
+/// The solver's, for all launches. The instances of a template share them, down to a floor.
+constexpr uint64_t kResources = 3'000'000;
+constexpr uint64_t kFewestResources = 300'000;
+constexpr size_t kMostObstacles = 8;
 
 LaunchSource sourceOf(const symbolic::Scenario &scenario) {
   return scenario.launch->stated               ? LaunchSource::Stated
@@ -53,7 +60,7 @@ public:
     report.usesShared = usesShared(runner_.graph);
     for (LaunchCase &launch : cases_) {
       launch.weighNewRuns();
-      launch.proved = (launch.proved || !hasWork) && !launch.hasProvableFault();
+      launch.proved = (launch.proved || !hasWork) && (proverAlone_ || !launch.hasProvableFault());
       launch.conclude(verdict.observations, status_);
       report.launch =
           std::max(report.launch, std::optional(sourceOf(launch.explorer.scenarios().front())));
@@ -91,21 +98,90 @@ private:
         continue;
       }
       launch.explorer.runFirstScenario();
-      launch.proved =
-          launch.firstRunIsExact() && !launch.explorer.scenarios().front().blockInferred;
+      launch.proved = !proverAlone_ && launch.firstRunIsExact() &&
+                      !launch.explorer.scenarios().front().blockInferred;
       if (!launch.proved) {
         open.push_back(&launch);
       }
     }
-    for (const auto step : {&Explorer::reachFurther, &Explorer::varyScenarios, &Explorer::varyData,
-                            &Explorer::reachFurther, &Explorer::tryRandomInputs,
-                            &Explorer::trySmallInputs, &Explorer::improveGuessedShape}) {
-      for (LaunchCase *launch : open) {
-        (launch->explorer.*step)();
+    const auto take = [&](std::initializer_list<void (Explorer::*)()> steps, const auto &wanted) {
+      for (const auto step : steps) {
+        for (LaunchCase *launch : open) {
+          if (!proverAlone_ && wanted(*launch)) {
+            (launch->explorer.*step)();
+          }
+        }
+      }
+    };
+    const auto sample = [&](const auto &wanted) {
+      take({&Explorer::reachFurther, &Explorer::varyScenarios, &Explorer::varyData,
+            &Explorer::reachFurther, &Explorer::tryRandomInputs, &Explorer::trySmallInputs,
+            &Explorer::improveGuessedShape},
+           wanted);
+    };
+    // A proof is for one shape, so a guessed one is settled first.
+    const auto isGuessed = [](const LaunchCase &launch) {
+      return launch.explorer.scenarios().front().blockInferred;
+    };
+    sample(isGuessed);
+    std::deque<Proof> proofs;
+    for (LaunchCase *launch : open) {
+      launch->weighNewRuns();
+      launch->proved = !proverAlone_ && launch->firstRunIsExact();
+      if (!launch->proved) {
+        attemptProof(*launch, proofs);
       }
     }
-    for (LaunchCase *launch : open) {
-      launch->proved = launch->firstRunIsExact();
+    sample([&](const LaunchCase &launch) { return !launch.proved && !isGuessed(launch); });
+    // What is not proved, such as reads of unwritten cells, may still need other inputs.
+    take({&Explorer::varyScenarios}, [](const LaunchCase &launch) { return launch.proved; });
+    if (!proofs.empty()) {
+      reachTheRest(proofs, proofs.size() == static_cast<size_t>(std::ranges::count_if(
+                                                open, std::not_fn(&LaunchCase::firstRunIsExact))));
+    }
+  }
+
+  void attemptProof(LaunchCase &launch, std::deque<Proof> &proofs) {
+    const uint64_t budget =
+        std::max(kResources / options_.instances, kFewestResources) * options_.effort;
+    uint64_t spent = 0;
+    for (const Proof &proof : proofs) {
+      spent += proof.spent();
+    }
+    if (!options_.proofs) {
+      launch.unproved = "no proof was tried";
+    } else if (launch.explorer.outcomes().empty() || spent >= budget) {
+      launch.unproved = "the solver's budget ran out; --effort=deep raises it";
+    } else {
+      Proof &proof = proofs.emplace_back(runner_, launch, options_.architecture, budget - spent);
+      proof.attempt();
+      proof.probeUnwritten();
+    }
+  }
+
+  /// Code is unreachable only if the model of every launch says so.
+  void reachTheRest(std::deque<Proof> &proofs, bool coverAllLaunches) {
+    std::set<std::pair<uint32_t, bool>> tried;
+    for (bool again = true; std::exchange(again, false);) {
+      for (const auto &obstacle : runner_.progress.obstacles()) {
+        const auto [branch, side] = obstacle;
+        if (tried.size() == kMostObstacles * options_.effort ||
+            !runner_.progress.leadsToUnreached(branch, side) || !tried.insert(obstacle).second) {
+          continue;
+        }
+        again = true;
+        std::set<uint32_t> blocks;
+        for (const uint32_t id : runner_.progress.unreachedBehind(branch, side)) {
+          blocks.insert(runner_.graph.blockOf(id));
+        }
+        const bool impossible = std::ranges::all_of(blocks, [&](uint32_t block) {
+          return std::ranges::all_of(proofs,
+                                     [&](Proof &proof) { return proof.refuteOrReach(block); });
+        });
+        if (impossible && coverAllLaunches) {
+          runner_.progress.refute(branch, side);
+        }
+      }
     }
   }
 
@@ -131,6 +207,8 @@ private:
   }
 
   const Options &options_;
+  /// For testing the prover: no run stands in for it, or overrules it.
+  const bool proverAlone_ = std::getenv("SMEMLINT_NO_SEARCH") != nullptr;
   Runner runner_;
   Experiments experiments_;
   Status status_;

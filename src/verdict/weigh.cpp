@@ -57,11 +57,32 @@ NeededValue needed(const Program &program, const Plan &plan, const Input &input)
   return {input, valueOf(plan, input), pointer};
 }
 
+/// Whether an access that starts inside its array goes as far beyond it as loaded sizes are large.
+bool growsWithData(Experiments &experiments, const Outcome &outcome, const Sighting &sighting) {
+  const auto data = std::ranges::find(outcome.inputs, Input::Kind::DataScale, &Input::kind);
+  if (data == outcome.inputs.end() ||
+      (outcome.result.coverage.instructions[sighting.instruction] & kResolved) == 0) {
+    return false;
+  }
+  const auto reach = [&](int64_t scale) -> uint64_t {
+    const Result result = experiments.test(outcome.plan, *data, scale, sighting);
+    return result.faulty() ? std::get<OutOfBounds>(result.sighting->event).neededBytes : 0;
+  };
+  constexpr int64_t kLargeDatum = 9000;
+  const uint64_t large = reach(kLargeDatum);
+  return large != 0 && reach(2 * kLargeDatum) > large;
+}
+
 class Scale {
 public:
   Scale(Experiments &experiments, Explorer &explorer, Result witness)
       : experiments_(experiments), explorer_(explorer), witness_(witness),
         inputs_(witness.outcome->inputs) {
+    // Data that is given by its address goes away with its pointer.
+    const Plan &plan = witness.outcome->plan;
+    std::erase_if(inputs_, [&](const Input &input) {
+      return !plan.given.memory.empty() && needed(experiments.program(), plan, input).pointer;
+    });
     // The data last: an argument makes a better condition.
     if (inputs_.size() > kMostInputs) {
       inputs_.erase(inputs_.begin() + kMostInputs - 1, inputs_.end() - 1);
@@ -235,6 +256,15 @@ Weight weigh(Experiments &experiments, Explorer &explorer, const Outcome &outcom
     return plain;
   }
   if (fixed || onlyNeedsReaching(outcome, sighting)) {
+    return plain;
+  }
+  // The size of what is loaded is never meant, unless the source bounds it.
+  if (sighting.is<OutOfBounds>() &&
+      (outcome.plan.unboundedData || growsWithData(experiments, outcome, sighting))) {
+    plain.observation.unmeant = true;
+    plain.observation.condition = {Condition::Kind::AtMost, {.kind = Input::Kind::DataScale}};
+    plain.kind =
+        outcome.plan.scenario.blockInferred ? Weight::Kind::Relation : Weight::Kind::Condition;
     return plain;
   }
   return Scale(experiments, explorer, {Result::Kind::Faulty, &outcome, &sighting}).weigh();

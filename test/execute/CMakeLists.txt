@@ -1,1 +1,1 @@
-smemlint_unit_test(execute smemlint_verdict)
+smemlint_unit_test(execute smemlint_test_builder)

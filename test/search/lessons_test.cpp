@@ -24,19 +24,5 @@ TEST(Lessons, AMoveIsMadeLessOftenUntilItPays) {
   EXPECT_EQ(turns(lessons, 3), "xxx");
 }
 
-TEST(Solver, QueriesThatDifferGetTheirOwnAnswers) {
-  Solver solver;
-  const auto solve = [&](int product) {
-    z3::expr_vector variables(solver.context());
-    z3::expr_vector conditions(solver.context());
-    variables.push_back(solver.context().bv_const("x", 8));
-    conditions.push_back(variables[0] * 3 == product);
-    return solver.solve(conditions, variables).values;
-  };
-  EXPECT_EQ(solve(21), std::vector<uint64_t>{7});
-  EXPECT_EQ(solve(27), std::vector<uint64_t>{9});
-  EXPECT_EQ(solve(21), std::vector<uint64_t>{7});
-}
-
 } // namespace
 } // namespace smemlint::search

@@ -34,9 +34,11 @@ struct Plan {
   std::optional<uint64_t> dataScale; ///< The same for loaded integers that threads share.
   uint32_t dataTrips = 3;            ///< Of a loop that nothing but data ends.
   uint32_t contraryBranch = kNone;   ///< It goes the other way than the policy says.
+  uint32_t boundedSite = kNone;      ///< The source is known to bound the loaded index there.
   bool manyTiles = false;            ///< See Chooser.
   bool warpsApart = false;
   bool misaligned = false;
+  bool unboundedData = false; ///< It has counts or lengths in memory that nothing bounds.
 
   [[nodiscard]] uint64_t argumentScale() const {
     return scale.value_or(3 * std::max<uint64_t>(std::bit_ceil(scenario.block.volume()), 128));

@@ -33,13 +33,13 @@ struct Condition {
     PowerOfTwo,
     ProductAtMost, ///< Of the subject and `other`.
     BytesAtMost,   ///< The launch's dynamic size, which the subject's name spells.
-    BytesAtLeast,
     Block,
   };
   Kind kind = Kind::AtMost;
   Input subject;
   int64_t bound = 0;
-  std::optional<Input> other; ///< In AtMost and AtLeast, it is added to the bound.
+  std::optional<Input> other; ///< In AtMost and AtLeast, `factor` times it is added to the bound.
+  int64_t factor = 1;
   Dim3 block;
 
   bool operator==(const Condition &) const = default;

@@ -172,6 +172,12 @@ private:
     if (overrides_.dynamicBytes && hasOpaqueBytes(launch)) {
       launch.dynamicBytes = addConstant(launch, static_cast<int64_t>(*overrides_.dynamicBytes));
     }
+    if (launch.dynamicBytes == kNoExpr) {
+      const bool isUsed = std::ranges::any_of(program_.objects, &program::Object::dynamic);
+      launch.dynamicBytes =
+          isUsed ? addUnknown(launch, {"dynamic bytes", 0, INT32_MAX, Unknown::Origin::Opaque})
+                 : addConstant(launch, 0);
+    }
     if (overrides_.block && launch.location.line == 0) {
       const Dim3 block = *overrides_.block;
       launch.block = {addConstant(launch, block.x), addConstant(launch, block.y),
@@ -200,7 +206,7 @@ private:
       goals.push_back({Generic, shapes_.plausible().back()});
     } else {
       goals.push_back({Small, {kWarpSize}});
-      if (!isBareUnknown(launch, launch.block[0])) {
+      if (!isBareUnknown(launch, launch.block[0]) || launch.location.line != 0) {
         goals.push_back({Generic, {shapes_.maxThreads()}});
       }
     }

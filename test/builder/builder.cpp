@@ -6,14 +6,18 @@ using program::Block;
 
 namespace {
 
-constexpr uint32_t kInput = 0;
-constexpr uint32_t kOutput = 1;
+constexpr uint32_t kParameter = 0;
+constexpr uint32_t kInput = 1;
+constexpr uint32_t kOutput = 2;
 
 } // namespace
 
 Builder::Builder() {
   program_.sites.push_back({{{{"kernel.cu", 1, 1}, "kernel"}}});
-  program_.objects.assign(2, {.space = program::Space::Global, .bytes = 1U << 20U});
+  program_.objects.assign(3, {.space = program::Space::Global, .bytes = 1U << 20U});
+  program_.types.push_back({.kind = program::Type::Kind::Signed, .name = "int", .bytes = 4});
+  program_.objects[kParameter] = {.space = program::Space::Parameter, .name = "n", .bytes = 4, .type = 0};
+  program_.parameterCount = 1;
   startBlock();
 }
 
@@ -32,6 +36,10 @@ Operand Builder::emit(program::Instruction instruction, bool hasResult) {
 }
 
 Operand Builder::thread() { return emit({.op = Op::Special, .width = 32}, true); }
+
+Operand Builder::parameter() {
+  return emit({.op = Op::Load, .width = 32, .operands = {Operand::address(kParameter)}}, true);
+}
 
 Operand Builder::apply(Op op, Operand a, Operand b) {
   return emit({.op = op, .width = 32, .operands = {a, b}}, true);
@@ -67,7 +75,7 @@ void Builder::barrier(uint64_t id, uint64_t threads, uint16_t flags) {
   emit({.op = Op::Barrier, .flags = flags, .operands = {number(id), number(threads)}});
 }
 
-void Builder::syncWarp() { emit({.op = Op::WarpSync, .operands = {number(UINT32_MAX)}}); }
+void Builder::syncWarp(Operand mask) { emit({.op = Op::WarpSync, .operands = {mask}}); }
 
 uint32_t Builder::currentBlock() const { return program_.blocks.size() - 1; }
 
@@ -124,9 +132,10 @@ void Builder::loop(Operand trips, const std::function<void(Operand)> &body) {
   block.otherwise = block.join = after;
 }
 
-Verdict Builder::run(uint32_t threads) {
-  return verdict::judge(program_, search::chooseScenarios(program_, {}, {.block = Dim3{threads}}),
-                        {});
+search::Scenarios Builder::scenarios(uint32_t threads) const {
+  return search::chooseScenarios(program_, {}, {.block = Dim3{threads}});
 }
+
+Verdict Builder::run(uint32_t threads) const { return verdict::judge(program_, scenarios(threads), {}); }
 
 } // namespace smemlint::execute::test

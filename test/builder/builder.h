@@ -21,6 +21,8 @@ public:
   /// An array of 32-bit cells.
   uint32_t shared(uint64_t cells);
   Operand thread();
+  /// The only argument, `int n`.
+  Operand parameter();
   Operand apply(Op op, Operand a, Operand b);
   /// Cell `index` of an input array whose contents are not known.
   Operand input(Operand index);
@@ -29,7 +31,7 @@ public:
   void store(uint32_t array, Operand index, Operand value);
   void atomicAdd(uint32_t array, Operand index);
   void barrier(uint64_t id = 0, uint64_t threads = 0, uint16_t flags = 0);
-  void syncWarp();
+  void syncWarp(Operand mask = number(UINT32_MAX));
   Operand emit(program::Instruction instruction, bool hasResult = false);
   Operand cell(uint32_t array, Operand index);
 
@@ -38,7 +40,9 @@ public:
       const std::function<void()> &otherwise = [] {});
   void loop(Operand trips, const std::function<void(Operand)> &body);
 
-  Verdict run(uint32_t threads);
+  [[nodiscard]] const program::Program &program() const { return program_; }
+  [[nodiscard]] search::Scenarios scenarios(uint32_t threads) const;
+  [[nodiscard]] Verdict run(uint32_t threads) const;
 
 private:
   uint32_t startBlock();

@@ -1,0 +1,1 @@
+smemlint_stage(prove smemlint_execute)

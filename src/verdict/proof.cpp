@@ -1,0 +1,264 @@
+#include "verdict/proof.h"
+
+#include "smemlint/program/targets.h"
+#include "smemlint/symbolic/expressions.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace smemlint::verdict {
+
+using prove::Claim;
+using prove::Doubt;
+using symbolic::Condition;
+
+namespace {
+
+constexpr unsigned kMostConditions = 8;
+constexpr unsigned kMostOpenClaims = 4;
+constexpr size_t kMostProbes = 4;
+constexpr uint32_t kLongDataLoop = 12;
+constexpr int64_t kLargestEdge = 1 << 17;
+
+std::string describe(const Program &program, const Doubt &doubt) {
+  static constexpr std::array kClaims{"the launch's size fits", "the access stays in bounds",
+                                      "the access is aligned", "all threads reach the barrier",
+                                      "the store is free of races"};
+  const std::string claim = kClaims[static_cast<size_t>(doubt.claim)];
+  return (doubt.counterexample ? "cannot show that " : "the solver's budget ran out on whether ") +
+         claim +
+         (doubt.claim == Claim::Capacity ? "" : " at " + placeOf(program.sites[doubt.site]));
+}
+
+std::string describe(const Program &program, const symbolic::Launch &launch,
+                     const prove::Trust &trust) {
+  const Object &array = program.objects[trust.object];
+  if (trust.kind == prove::Trust::Kind::Distinct) {
+    return "indexes from data into '" + array.name + "' that differ between the threads that store";
+  }
+  if (trust.kind == prove::Trust::Kind::OwnRow) {
+    return "indexes from data into '" + array.name + "' that keep each thread in its own row";
+  }
+  return "indexes from data within the " +
+         (array.dynamic ? spell(launch, launch.dynamicBytes) : std::to_string(array.bytes)) +
+         (array.dynamic && launch.location.line == 0 ? "" : " bytes") + " of '" + array.name + "'";
+}
+
+Plan enlarged(Plan plan, std::span<const Input> inputs, uint32_t mostThreads) {
+  for (const Input &input : inputs) {
+    const int64_t value = std::max<int64_t>(3 * valueOf(plan, input), 3 * kMostThreads);
+    plan = withValue(plan, input, value, mostThreads).value_or(plan);
+  }
+  return plan;
+}
+
+} // namespace
+
+Proof::Proof(Runner &runner, LaunchCase &launch, std::string architecture, uint64_t budget)
+    : runner_(runner), launch_(launch), architecture_(std::move(architecture)), budget_(budget),
+      generic_(launch.explorer.outcomes().front().plan) {
+  start(Detail::Addresses);
+}
+
+void Proof::start(Detail detail) {
+  spent_ += prover_ ? prover_->spent() : 0;
+  prove::Prover::Options options{architecture_, runner_.options.effort,
+                                 budget_ - std::min(budget_, spent_)};
+  for (const ArgumentValue &argument : launch_.explorer.outcomes().front().result.arguments) {
+    options.arguments[{argument.parameter, argument.offset}] = argument.bits;
+  }
+  prover_.emplace(runner_.graph, runner_.slice(detail), generic_.scenario, std::move(options));
+  for (const Condition &condition : assumed_) {
+    prover_->assume(condition);
+  }
+}
+
+std::optional<Plan> Proof::planFor(const prove::Example &example) const {
+  Plan plan = generic_;
+  plan.purpose = Plan::Purpose::Counterexample;
+  plan.scale = generic_.argumentScale();
+  plan.given.memory = example.given.memory;
+  for (const auto &[slot, value] : example.given.arguments) {
+    plan.given.arguments[slot] = value;
+  }
+  plan.scenario.values = example.values;
+  plan.scenario.blockIndex = example.blockIndex;
+  return reevaluate(plan.scenario, runner_.mostThreads()) ? std::optional(std::move(plan))
+                                                          : std::nullopt;
+}
+
+bool Proof::replay(const Doubt &doubt, Plan plan) {
+  const auto shows = [&](const Plan &variant) {
+    const Outcome &outcome = launch_.explorer.add(variant);
+    return !outcome.trapped() &&
+           std::ranges::any_of(outcome.result.sightings, [&](const Sighting &sighting) {
+             return doubt.claim == Claim::Race ? sighting.is<Race>()
+                                               : sighting.is<OutOfBounds, Misaligned, Divergence>();
+           });
+  };
+  plan.unboundedData = doubt.data == Doubt::Data::UnboundedSize;
+  plan.boundedSite = doubt.data == Doubt::Data::BoundedIndex ? doubt.site : kNone;
+  if (shows(plan)) {
+    return true;
+  }
+  // The model says nothing of floats, nor of what passes through shared memory.
+  const Outcome &first = launch_.explorer.outcomes().back();
+  if (std::exchange(showedNothing_, true)) {
+    return false;
+  }
+  if (!first.choseData) {
+    const std::vector<Input> inputs = first.inputs;
+    return !inputs.empty() && shows(enlarged(std::move(plan), inputs, runner_.mostThreads()));
+  }
+  const bool counts = doubt.claim == Claim::Bounds && (first.result.taints & kOrder) != 0;
+  plan.policy = counts ? Policy::Toward : Policy::Mixed;
+  plan.dataTrips = counts ? kLongDataLoop : plan.dataTrips;
+  plan.unboundedData |= counts;
+  return shows(plan);
+}
+
+bool Proof::resolve(const Doubt &doubt) {
+  std::optional<Plan> plan = doubt.counterexample ? planFor(*doubt.counterexample) : std::nullopt;
+  if (!plan) {
+    return false;
+  }
+  const auto assumeBroken = [&] {
+    bool any = false;
+    for (const Condition &condition : launch_.conditions()) {
+      if (assumed_.size() < kMostConditions && std::ranges::count(assumed_, condition) == 0 &&
+          !meets(*plan, condition) && prover_->assume(condition)) {
+        assumed_.push_back(condition);
+        any = true;
+      }
+    }
+    return any;
+  };
+  // A size that the samples left open now has a value.
+  if (doubt.claim == Claim::Capacity || doubt.claim == Claim::Bounds) {
+    plan->scenario.dynamicBytes = 0;
+    reevaluate(plan->scenario, runner_.mostThreads());
+  }
+  if (assumeBroken()) {
+    return true;
+  }
+  const bool shown =
+      doubt.claim == Claim::Capacity ? launch_.weighCapacity(*plan) : replay(doubt, *plan);
+  launch_.weighNewRuns();
+  if (doubt.data == Doubt::Data::UnboundedSize && shown && !launch_.hasProvableFault()) {
+    prover_->trustData();
+    return true;
+  }
+  if (assumeBroken()) {
+    return true;
+  }
+  // Stores that collide may be of one value.
+  if (!shown && doubt.claim == Claim::Race && launch_.unproved.empty() &&
+      !std::exchange(comparesValues_, true)) {
+    start(Detail::StoredValues);
+    return true;
+  }
+  return false;
+}
+
+void Proof::attempt() {
+  if (!prover_->obstacle().empty()) {
+    launch_.unproved =
+        "the prover does not follow " + prover_->obstacle() + " where unknowns decide what runs";
+  }
+  for (unsigned open = 0; open < kMostOpenClaims;) {
+    const std::optional<Doubt> doubt = prover_->next();
+    if (!doubt) {
+      break;
+    }
+    if (!resolve(*doubt)) {
+      launch_.unproved =
+          launch_.unproved.empty() ? describe(runner_.program(), *doubt) : launch_.unproved;
+      prover_->skip();
+      open += doubt->counterexample ? 1 : 2;
+    }
+  }
+  if (launch_.unproved.empty()) {
+    conclude();
+  }
+}
+
+/// A condition that nothing meets proves nothing, so some run must meet them all.
+void Proof::conclude() {
+  if (launch_.cleanRun() == nullptr) {
+    for (const Condition &condition : launch_.conditions()) {
+      prover_->assume(condition);
+    }
+    if (const std::optional<prove::Example> example = prover_->example()) {
+      if (std::optional<Plan> plan = planFor(*example)) {
+        for (const Condition &condition : launch_.conditions()) {
+          if (condition.subject.kind == Input::Kind::DataScale && condition.bound != 0) {
+            plan->dataScale = condition.bound;
+          }
+        }
+        launch_.explorer.add(*plan);
+        launch_.weighNewRuns();
+      }
+    }
+  }
+  if (launch_.cleanRun() == nullptr) {
+    launch_.unproved = "found no input that meets the conditions and the assertions";
+    return;
+  }
+  launch_.proved = true;
+  for (const prove::Trust &trust : prover_->trusted()) {
+    launch_.assumptions.push_back(describe(runner_.program(), launch_.launch(), trust));
+  }
+}
+
+void Proof::probeEdges() {
+  size_t probes = 0;
+  for (const Input &input : std::vector(launch_.explorer.outcomes().front().inputs)) {
+    const auto admits = [&](int64_t value) {
+      return withValue(generic_, input, value, runner_.mostThreads());
+    };
+    const int64_t usual = valueOf(generic_, input);
+    const symbolic::Launch &launch = launch_.launch();
+    if (input.kind != Input::Kind::HostUnknown || input.max == 1 ||
+        !unknownsOf(launch, launch.guards)[input.slot.first]) {
+      continue;
+    }
+    for (int64_t refused : {kLargestEdge, int64_t{0}}) {
+      if (admits(refused) || probes == kMostProbes) {
+        continue;
+      }
+      int64_t admitted = usual;
+      while (std::abs(refused - admitted) > 1) {
+        const int64_t middle = std::midpoint(admitted, refused);
+        (admits(middle) ? admitted : refused) = middle;
+      }
+      if (std::optional<Plan> plan = admits(admitted); plan && admitted != usual) {
+        plan->purpose = Plan::Purpose::Counterexample;
+        launch_.explorer.add(*plan);
+        ++probes;
+      }
+    }
+  }
+}
+
+void Proof::probeUnwritten() {
+  for (const Condition &condition : launch_.conditions()) {
+    prover_->assume(condition);
+  }
+  for (const prove::Example &example : prover_->findSkippedStores(kMostProbes)) {
+    if (const std::optional<Plan> plan = planFor(example)) {
+      launch_.explorer.add(*plan);
+    }
+  }
+  probeEdges();
+}
+
+bool Proof::refuteOrReach(uint32_t block) {
+  const prove::Prover::Reach reach = prover_->reach(block);
+  if (const std::optional<Plan> plan = reach.example ? planFor(*reach.example) : std::nullopt) {
+    launch_.explorer.add(*plan);
+  }
+  return reach.impossible;
+}
+
+} // namespace smemlint::verdict

@@ -1,0 +1,1 @@
+smemlint_unit_test(prove smemlint_test_builder)

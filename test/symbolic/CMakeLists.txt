@@ -1,0 +1,1 @@
+smemlint_unit_test(symbolic smemlint_symbolic)

@@ -1,0 +1,1 @@
+smemlint_unit_test(verdict smemlint_verdict)
