@@ -51,13 +51,14 @@ Enumeration *Footprints::enumerate(ExprId id) {
   }
   std::vector<bool> seen;
   pool_.walk(id, seen, [&](ExprId part) {
-    const bool varies = (pool_.marks(part) & (kOnTrips | kOnPart)) != 0;
-    if (varies && pool_[part].kind == symbolic::Expr::Kind::Unknown) {
+    const Pool::Marks marks = pool_.marks(part);
+    const bool isMaskedData = (marks & (kOnInputData | kOnComputed)) != 0 && pool_.is(part, Op::URem);
+    const bool isLeaf = isMaskedData || pool_[part].kind != symbolic::Expr::Kind::Apply;
+    if (isLeaf && (marks & kPrivate) != 0 && std::ranges::count(variables, part) == 0) {
       variables.push_back(part);
-      variables.resize(variables.size() -
-                       (Enumeration::countPoints(pool_, variables) > kMostPoints ? 1 : 0));
+      variables.resize(variables.size() - (Enumeration::countPoints(pool_, variables) > kMostPoints ? 1 : 0));
     }
-    return varies && pool_[part].kind == symbolic::Expr::Kind::Apply;
+    return !isLeaf && (marks & kPrivate) != 0;
   });
   return &enumerations_.try_emplace(variables, pool_, variables, kPrivate).first->second;
 }
@@ -74,8 +75,7 @@ std::optional<Footprint> Footprints::of(const Access &access, const std::set<int
     ExprId &part = (pool_.marks(atom) & kPrivate) != 0 ? own : footprint.shift;
     part = pool_.add(part, pool_.times(atom, factor));
   }
-  const bool isFixed = (pool_.marks(own) & (kOnInputs | kOnInputData | kOnComputed)) == 0;
-  Enumeration *points = isFixed && footprint.bytes != 0 ? enumerate(own) : nullptr;
+  Enumeration *points = footprint.bytes != 0 ? enumerate(own) : nullptr;
   if (points == nullptr) {
     return std::nullopt;
   }
