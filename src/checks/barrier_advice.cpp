@@ -28,6 +28,15 @@ std::vector<SourceLocation> pathTo(const Kernel &kernel, uint32_t site) {
   return path;
 }
 
+std::string describePlace(const StatementPlace &statement) {
+  const auto *guard = innermost(statement.file->guards, statement.offset());
+  const bool isGuarded = guard != nullptr && guard->body == statement.block->range;
+  return isGuarded
+             ? "before this statement; if the condition around it differs between the threads "
+               "that it waits for, close the branch first"
+             : "before this statement";
+}
+
 class PlaceFinder {
 public:
   PlaceFinder(const Kernel &kernel, const std::string &barrier)
@@ -49,7 +58,7 @@ public:
     for (const StatementPlace &statement : llvm::reverse(around)) {
       if (after < statement.location()) {
         places.push_back(
-            {statement.location(), "before this statement", statement.insert({statement_})});
+            {statement.location(), describePlace(statement), statement.insert({statement_})});
       }
     }
   }

@@ -157,6 +157,13 @@ std::optional<Fix> makePrivate(const Kernel &kernel, const Fault &fault) {
       text.findWord(scalar->variable->declaration, "static")) {
     return std::nullopt;
   }
+  // Where a branch tests it, the threads may race on purpose, to elect one of them.
+  if (llvm::any_of(scalar->uses, [&](const Use &use) {
+        const std::vector<StatementPlace> around = statementsAround({scalar->file, use.at});
+        return around.empty() || around[0].statement().controls;
+      })) {
+    return std::nullopt;
+  }
   return Fix{"give each thread its own '" + kernel.object(fault.object).name + "'",
              {text.replace(*keyword, "")}};
 }
