@@ -63,14 +63,16 @@ void advise(const Kernel &kernel, Fault &fault) {
   if (const auto *race = fault.event<execute::Race>()) {
     adviseOnRace(kernel, fault,
                  race->acrossBlocks ? "cluster.sync()" : vocabularyOf(kernel).blockBarrier);
-  } else if (fault.event<execute::MBarrierOverwritten>() != nullptr) {
+    return;
+  }
+  if (fault.event<execute::MBarrierOverwritten>() != nullptr) {
     fault.help({}, "give the mbarrier eight bytes of its own until its last use");
   } else if (fault.event<execute::ExitedBlockAccess>()->notStarted) {
     fault.help({}, "call cluster.sync() before the first remote access");
   } else {
     fault.help({}, "call cluster.sync() after the last remote access, before any block exits");
-    drawTimeline(kernel, fault, {"cluster.sync()"});
   }
+  drawTimeline(kernel, fault);
 }
 
 } // namespace

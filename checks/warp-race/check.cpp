@@ -19,6 +19,10 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
 
 void advise(const Kernel &kernel, Fault &fault) {
   adviseOnRace(kernel, fault, vocabularyOf(kernel).warpBarrier);
+  // With other values, the same accesses may race between warps.
+  for (Fix &fix : fault.finding.fixes) {
+    fix.needsProof = !fault.observation->needs.empty();
+  }
 }
 
 } // namespace

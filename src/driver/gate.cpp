@@ -152,9 +152,6 @@ private:
   llvm::Error fix() {
     Report fresh = report_;
     known_.removeKnownFindings(fresh, checkout_);
-    // Only the author knows what the program should do with an input that a new guard turns away.
-    std::erase_if(fresh.findings,
-                  [](const Finding &finding) { return finding.rule == "unguarded-size"; });
     const workflow::Repairs repairs =
         project_->fixVerifier(runOptions(options_)).repair(fresh.findings);
     if (repairs.texts.empty()) {

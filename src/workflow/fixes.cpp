@@ -71,11 +71,20 @@ bool kernelsAreNoWorse(const Report &before, const Report &after) {
   });
 }
 
+/// Whether the finding's kernel is now proved. A note that is left on its array would mean that the
+/// proof only passes over the inputs that the fix does not suit.
 bool provesKernelOf(const Finding &finding, const Report &after) {
-  return llvm::all_of(after.kernels, [&](const KernelReport &kernel) {
-    return kernel.proved ||
-           withoutTemplateArguments(kernel.name) != withoutTemplateArguments(finding.kernel);
-  });
+  const auto isItsKernel = [&](const std::string &name) {
+    return withoutTemplateArguments(name) == withoutTemplateArguments(finding.kernel);
+  };
+  return llvm::all_of(after.kernels,
+                      [&](const KernelReport &kernel) {
+                        return kernel.proved || !isItsKernel(kernel.name);
+                      }) &&
+         llvm::none_of(after.findings, [&](const Finding &left) {
+           return left.rule == kUnguardedSizeRule && isItsKernel(left.kernel) &&
+                  left.variable == finding.variable;
+         });
 }
 
 bool noErrorComes(const Report &before, const Report &after) {
@@ -151,6 +160,9 @@ Repairs FixVerifier::repair(const std::vector<Finding> &findings) {
   std::vector<Edit> made;
   std::set<const Finding *> gone; // One barrier can end several findings.
   for (const Finding &finding : findings) {
+    if (finding.rule == kUnguardedSizeRule) {
+      continue;
+    }
     repairs.findings.push_back(finding);
     repairs.findings.back().fixes.clear();
     for (const Fix &fix : finding.fixes) {

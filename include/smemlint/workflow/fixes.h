@@ -12,6 +12,10 @@
 
 namespace smemlint::workflow {
 
+/// The rule whose fix is a guard. Only the author knows what the program should do with an input
+/// that it turns away, so it is offered but never made.
+inline constexpr std::string_view kUnguardedSizeRule = "unguarded-size";
+
 /// Analyses the translation units that read any of `files`, with `patches` in place of what those
 /// files hold. Unset if it was cancelled.
 using Reanalyse = std::function<std::optional<Report>(const std::set<std::string> &files,

@@ -52,6 +52,12 @@ public:
   void operator()(const execute::Misaligned &event) {
     const Access &made = event.access;
     const int64_t step = event.alignment;
+    if (event.ofSize) {
+      const int64_t whole = made.bytes - made.bytes % step;
+      add(Kind::Owned, "the copy", 0, whole, "whole pieces of " + counted(step, "byte"));
+      add(Kind::Faulty, "the copy", whole, made.bytes, "a part of one");
+      return;
+    }
     const int64_t begin = event.baseOnly ? kernel_.object(made.object).alignment : made.offset;
     const int64_t first = begin - (begin % step + step) % step;
     for (const int64_t slot : {first, first + step}) {

@@ -60,12 +60,35 @@ public:
   void operator()(const execute::ExitedBlockAccess &event) {
     timeline.lanes = {"block " + std::to_string(event.ownerRank),
                       spell(kernel_, event.access.thread)};
-    add(Kind::Conflict, 0, "exits, and its memory is gone");
-    access(Kind::Conflict, 1, event.access);
-    missingBarrier();
+    if (event.notStarted) {
+      add(Kind::Missing, 0, "cluster.sync()");
+      access(Kind::Conflict, 1, event.access);
+      add(Kind::Conflict, 0, "starts only now");
+    } else {
+      add(Kind::Conflict, 0, "exits, and its memory is gone");
+      access(Kind::Conflict, 1, event.access);
+      add(Kind::Missing, 0, "cluster.sync() before any exit");
+    }
+  }
+
+  void operator()(const execute::MBarrierOverwritten &event) {
+    timeline.lanes = {spell(kernel_, event.overwrite.thread), "the mbarrier"};
+    add(Kind::Action, 1, "is set up in " + spellCell(kernel_, event.overwrite));
+    add(Kind::Conflict, 0, "destroys it", place_);
+    add(Kind::Conflict, 1, "is used again", kernel_.placeOf(event.use.instruction));
   }
 
   void operator()(const execute::Divergence &event) {
+    using Cause = execute::Divergence::Kind;
+    if (event.kind == Cause::BadId || event.kind == Cause::BadCount) {
+      timeline.lanes = {spell(kernel_, event.waiting)};
+      add(Kind::Wait, 0,
+          (event.kind == Cause::BadId ? "waits at no such barrier: "
+                                      : "waits for no whole warps: ") +
+              std::to_string(event.operand),
+          place_);
+      return;
+    }
     timeline.lanes = {spell(kernel_, event.waiting),
                       event.absent ? spell(kernel_, *event.absent) : "other threads"};
     if (event.branchSite != kNone) {
@@ -74,10 +97,13 @@ public:
     add(Kind::Wait, 0, "waits at the barrier", place_);
     if (event.otherInstruction != kNone) {
       add(Kind::Wait, 1, "waits at another barrier", kernel_.placeOf(event.otherInstruction));
+    } else if (event.bytes) {
+      add(Kind::Conflict, 1,
+          "bring " + std::to_string(event.bytes->arrived) + " of " +
+              counted(event.bytes->expected, "byte"));
     } else {
       add(Kind::Action, 1,
-          event.kind == execute::Divergence::Kind::Skipped ? "passes it by, and ends"
-                                                           : "never completes it");
+          event.kind == Cause::Skipped ? "passes it by, and ends" : "never completes it");
     }
   }
 
