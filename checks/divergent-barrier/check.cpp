@@ -135,9 +135,11 @@ bool sameFault(const Kernel &kernel, const Fault &a, const Fault &b) {
 }
 
 void advise(const Kernel &kernel, Fault &fault) {
-  drawTimeline(kernel, fault);
-  repairs::offer(fault, repairs::liftBarrier(kernel, fault));
   const Divergence &event = *fault.event<Divergence>();
+  if (isParting(event) || event.kind == Divergence::Kind::NeverCompletes) {
+    drawTimeline(kernel, fault);
+    repairs::offer(fault, repairs::liftBarrier(kernel, fault));
+  }
   if (event.kind == Divergence::Kind::BadId) {
     fault.help({}, "use a barrier from 0 to 15, or an mbarrier if the block needs more");
   } else if (event.kind == Divergence::Kind::BadCount) {

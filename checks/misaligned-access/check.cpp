@@ -35,12 +35,14 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
 }
 
 void advise(const Kernel &kernel, Fault &fault) {
-  drawLayout(kernel, fault);
   const auto &event = *fault.event<execute::Misaligned>();
   const std::string alignment = std::to_string(event.alignment);
   if (event.ofSize) {
     fault.help({}, "copy a multiple of " + alignment + " bytes, and the rest with plain accesses");
-  } else if (event.baseOnly) {
+    return;
+  }
+  drawLayout(kernel, fault);
+  if (event.baseOnly) {
     fault.help(kernel.object(fault.object).declaration,
                "declare it with __align__(" + alignment + ")");
   } else {

@@ -51,6 +51,14 @@ bool leavesArrays(const Outcome &run) {
                              [](uint8_t state) { return (state & kDropped) != 0; });
 }
 
+/// The warps of a `wgmma` move together, and pipelines count on a warp that waits at an mbarrier
+/// to look before two more phases have passed.
+bool warpsCanRunApart(const Program &program) {
+  return std::ranges::none_of(program.instructions, [](const Instruction &instruction) {
+    return instruction.op == Op::AsyncRead || instruction.op == Op::MBarrierTest;
+  });
+}
+
 } // namespace
 
 bool Explorer::mayReach() const {
@@ -181,7 +189,8 @@ void Explorer::varyData() {
       vary(from.choseData, [&](Plan &plan) { plan.policy = policy; });
     }
     vary(from.choseData && from.sawTileCount, [](Plan &plan) { plan.manyTiles = true; });
-    vary((from.taints & kOrder) != 0, [](Plan &plan) { plan.warpsApart = true; });
+    vary((from.taints & kOrder) != 0 && warpsCanRunApart(runner_.program()),
+         [](Plan &plan) { plan.warpsApart = true; });
     vary(std::ranges::any_of(progress_.coverage().blocks,
                              [](uint8_t state) { return (state & kOnPlacement) != 0; }),
          [](Plan &plan) { plan.misaligned = true; });

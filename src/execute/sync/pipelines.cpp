@@ -8,8 +8,8 @@ namespace smemlint::execute {
 
 namespace {
 
-/// Trips are skipped if they would cost more steps than this, or than half the budget while the
-/// run could still be a proof.
+/// Trips are skipped if they would cost more steps than this. Where they differ, or the run could
+/// still be a proof, they may take half of what is left of the budget.
 constexpr uint64_t kWorthSkipping = 2'000'000;
 constexpr uint64_t kLastTrips = 2;
 constexpr size_t kLongestHistory = 1024;
@@ -64,8 +64,16 @@ void Pipelines::lookForPeriod(uint32_t loop) {
   const auto [entry, isNew] = history_.try_emplace(fingerprint(loop));
   const Moment then = std::exchange(entry->second, {standings_, run.steps});
   const uint64_t periods = isNew ? 0 : periodsSince(then);
-  const uint64_t worthSkipping = run.isExact() ? setup_.steps / 2 : kWorthSkipping;
-  if (periods == 0 || periods < worthSkipping / (run.steps - then.steps)) {
+  if (periods == 0) {
+    return;
+  }
+  const bool tripsDiffer = std::ranges::any_of(standings_, [&](const auto &now) {
+    return now.second.trips != then.standings.at(now.first).trips &&
+           shapes_.loops[now.first.first].tripsDiffer;
+  });
+  const uint64_t rest = setup_.steps - std::min(setup_.steps, run.steps);
+  const uint64_t worthSkipping = run.isExact() || tripsDiffer ? rest / 2 : kWorthSkipping;
+  if (periods < worthSkipping / (run.steps - then.steps)) {
     return;
   }
   for (auto &[who, standing] : standings_) {

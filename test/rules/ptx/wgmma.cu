@@ -53,6 +53,20 @@ __global__ void readsAfterTheWait(const char *in, float *out) {
   }
 }
 
+// One thread releases the stage for the whole warpgroup, whose product is over.
+__global__ void oneThreadReleases(const char *in, float *out) {
+  __shared__ Stage stage;
+  PRODUCE(stage, in)
+  for (int round = 0; round < 3 && threadIdx.x < 128; ++round) {
+    float d[4];
+    WAIT(&stage.full, round % 2);
+    MULTIPLY(d, stage.a, stage.b);
+    WAIT_FOR_PRODUCTS();
+    for (int i = 0; i < 4 && threadIdx.x == 0; ++i) ARRIVE(&stage.empty);
+    out[threadIdx.x] += d[0];
+  }
+}
+
 // Each warp reads its own sixteen rows of A, but all of B.
 __global__ void fillsOwnRowsOfA(uint4 value, float *out) {
   __shared__ Stage stage;
@@ -82,6 +96,7 @@ __global__ void oneWarpFillsB(uint4 value, float *out) {
 void launch(const char *in, float *out) {
   readsBeforeTheWait<<<1, 160>>>(in, out);
   readsAfterTheWait<<<1, 160>>>(in, out);
+  oneThreadReleases<<<1, 160>>>(in, out);
   fillsOwnRowsOfA<<<1, 128>>>({}, out);
   oneWarpFillsB<<<1, 128>>>({}, out);
 }
