@@ -1,24 +1,8 @@
 #include "analysis/attribution.h"
 
+#include "smemlint/support/third_party.h"
+
 namespace smemlint::analysis {
-namespace {
-
-namespace path = llvm::sys::path;
-
-constexpr llvm::StringLiteral kThirdPartyFolders[] = {
-    "3rd_party",     "3rdparty",    "_deps",       "extern",     "external", "externals",
-    "site-packages", "third-party", "third_party", "thirdparty", "vendor"};
-
-/// Folders that also hold the compiled file do not count: to its author, that is not third-party.
-bool isThirdParty(llvm::StringRef file, llvm::StringRef compiledFile) {
-  const auto own = std::mismatch(path::begin(file), path::end(file), path::begin(compiledFile),
-                                 path::end(compiledFile));
-  return std::any_of(own.first, path::end(file), [](llvm::StringRef folder) {
-    return llvm::is_contained(kThirdPartyFolders, folder.lower());
-  });
-}
-
-} // namespace
 
 void attributeToUser(program::Program &program, const frontend::ParseRequest &request) {
   std::map<std::string, bool> foreignFiles;

@@ -1,5 +1,7 @@
 #include "checks/fault.h"
 
+#include "smemlint/support/third_party.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -16,8 +18,17 @@ void Fault::help(const SourceLocation &location, std::string message) {
 }
 
 void Fault::noteCallers(const Kernel &kernel, uint32_t site) {
+  const std::vector<program::Site::Frame> &frames = kernel.program.sites[site].frames;
+  // Of the frames below the user's, one is enough. The toolkit's would say nothing new.
+  const auto user = std::ranges::find(frames, false, &program::Site::Frame::library);
+  const auto origin = std::find_if(frames.begin(), user, [&](const program::Site::Frame &frame) {
+    return user == frames.end() || isThirdParty(frame.location.file, kernel.context.unit);
+  });
+  if (origin != user) {
+    note(origin->location, "it happens here, in '" + origin->function + "'", Role::Origin);
+  }
   const program::Site::Frame *callee = nullptr;
-  for (const program::Site::Frame &frame : kernel.program.sites[site].frames) {
+  for (const program::Site::Frame &frame : frames) {
     if (frame.library) {
       continue;
     }

@@ -6,7 +6,9 @@ Kernel::Kernel(const KernelContext &context, const std::vector<verdict::Observat
     : context(context), program(context.program), observations(observations) {
   for (const program::Site &site : program.sites) {
     const SourceLocation place = site.userLocation();
-    places_.push_back(place.line == 0 ? program.location : place);
+    // A library's kernel is listed at the user's code that it is made for.
+    const bool isUsers = !std::ranges::all_of(site.frames, &program::Site::Frame::library);
+    places_.push_back(isUsers && place.line != 0 ? place : program.location);
   }
 }
 

@@ -10,21 +10,24 @@
 namespace smemlint::checks {
 namespace {
 
-/// Findings with a key in common are one: rule, kernel, variable and place.
-using Key = std::tuple<std::string, std::string, std::string, SourceLocation>;
+/// Findings with a key in common are one: rule, kernel, variable and places.
+using Key = std::tuple<std::string, std::string, std::string, std::vector<SourceLocation>>;
 
-/// One place is one finding whatever the kernel. Instances of one template may show their fault at
-/// different places, and are one finding if they have the array and any line in common.
+/// One place is one finding whatever the kernel, unless its callers are at fault. Instances of one
+/// template may show their fault at different places, and are one finding if they have the array
+/// and any line in common.
 std::vector<Key> keysOf(const Finding &finding) {
+  std::vector<SourceLocation> places = callersPart(finding);
+  places.push_back(finding.location);
   // The barrier that mends a race between warps mends one within a warp at the same place.
   std::vector<Key> keys{
-      {finding.rule == "warp-race" ? "shared-race" : finding.rule, "", "", finding.location}};
+      {finding.rule == "warp-race" ? "shared-race" : finding.rule, "", "", places}};
   if (finding.variable.empty() || !finding.witness) {
     return keys;
   }
   const auto addLine = [&](const SourceLocation &location) {
     keys.emplace_back(finding.rule, withoutTemplateArguments(finding.kernel), finding.variable,
-                      SourceLocation{location.file, location.line});
+                      std::vector{SourceLocation{location.file, location.line}});
   };
   addLine(finding.location);
   for (const RelatedPlace &place : finding.related) {

@@ -7,6 +7,18 @@ namespace {
 
 using execute::OutOfBounds;
 
+/// The name of the struct's array that a pointer has left; null for any other overrun.
+const std::string *overrunMember(const Kernel &kernel, const OutOfBounds &overrun) {
+  for (const program::Subscript &subscript :
+       kernel.program.instructions[overrun.access.instruction].subscripts) {
+    if (subscript.member != kNone && overrun.subscript &&
+        overrun.subscript->extent == subscript.extent) {
+      return &kernel.program.texts[subscript.member];
+    }
+  }
+  return nullptr;
+}
+
 Blame blameFor(const Kernel &kernel, const OutOfBounds &overrun,
                const symbolic::Scenario &scenario) {
   const execute::Access &access = overrun.access;
@@ -15,7 +27,9 @@ Blame blameFor(const Kernel &kernel, const OutOfBounds &overrun,
     return Blame::Launch;
   }
   const bool handedOver = kernel.program.instructions[access.instruction].argumentCall != kNone;
-  return handedOver && kernel.leavesObject(access, scenario) ? Blame::Call : Blame::Access;
+  const bool leaves =
+      kernel.leavesObject(access, scenario) || overrunMember(kernel, overrun) != nullptr;
+  return handedOver && leaves ? Blame::Call : Blame::Access;
 }
 
 /// Whether the offset names the element that was meant: the index at fault is the first one.
@@ -54,10 +68,17 @@ const OutOfBounds *overrunBlamedOn(Blame blame, const Kernel &kernel,
 std::string describeOverrun(const Kernel &kernel, const OutOfBounds &overrun) {
   const execute::Access &access = overrun.access;
   const std::string declaration = "'" + spellDeclaration(kernel, access.object) + "'";
+  if (const std::string *member = overrunMember(kernel, overrun)) {
+    return spell(kernel, access.thread) + " " + verbOf(access) + " element " +
+           std::to_string(overrun.subscript->index) + " of the member '" + *member +
+           "', which has " + counted(overrun.subscript->extent, "element") + ", in " + declaration;
+  }
   if (!offsetShowsIndex(kernel, overrun)) {
-    return spell(access.thread) + " " + verbOf(access) + " " + declaration + " with index " +
-           std::to_string(overrun.subscript->index) + " in a dimension of " +
-           counted(overrun.subscript->extent, "element");
+    return spell(kernel, access.thread) + " " + verbOf(access) + " " + declaration +
+           " with index " +
+           std::to_string(sourceSubscript(kernel, access.object, overrun.subscript->index,
+                                          overrun.subscript->extent)) +
+           " in a dimension of " + counted(overrun.subscript->extent, "element");
   }
   std::string where = access.offset < 0 ? ", before the start of " : ", past the end of ";
   if (access.offset >= 0 && access.offset < std::ptrdiff_t(kernel.object(access.object).bytes)) {
@@ -76,7 +97,9 @@ bool followsFromOverrun(const Kernel &kernel, const Fault &cause, const Fault &e
     return false;
   }
   if (const auto *overrun = effect.event<OutOfBounds>()) {
-    return kernel.leavesObject(overrun->access, effect.scenario());
+    const std::string *member = overrunMember(kernel, *overrun);
+    return kernel.leavesObject(overrun->access, effect.scenario()) ||
+           (member != nullptr && member == overrunMember(kernel, *cause.event<OutOfBounds>()));
   }
   if (const auto *race = effect.event<execute::Race>()) {
     const bool takesPart = cause.instruction == race->earlier.instruction ||

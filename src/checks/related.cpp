@@ -41,6 +41,31 @@ void absorb(Finding &finding, const Finding &other) {
   }
 }
 
+std::vector<SourceLocation> callersPart(const Finding &finding) {
+  const std::vector<RelatedPlace> &related = finding.related;
+  const auto other = std::ranges::find(related, Role::Access, &RelatedPlace::role);
+  const auto isOwnCaller = [&](const SourceLocation &location) {
+    return std::any_of(related.begin(), other, [&](const RelatedPlace &place) {
+      return place.role == Role::Caller && place.location == location;
+    });
+  };
+  if (std::ranges::find(related.begin(), other, Role::Caller, &RelatedPlace::role) == other) {
+    return {};
+  }
+  const auto declaration =
+      std::ranges::find(related.begin(), other, Role::Note, &RelatedPlace::role);
+  if (declaration != other || other == related.end()) {
+    return declaration != other ? std::vector{declaration->location}
+                                : std::vector<SourceLocation>{};
+  }
+  std::vector<SourceLocation> places{other->location};
+  const auto call = other + 1;
+  if (call != related.end() && call->role == Role::Caller && !isOwnCaller(call->location)) {
+    places.push_back(call->location);
+  }
+  return places;
+}
+
 void tidyRelated(Finding &finding) {
   std::vector<RelatedPlace> kept;
   for (RelatedPlace &place : finding.related) {

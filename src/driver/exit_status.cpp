@@ -43,13 +43,21 @@ std::string shortfall(const Outcome &outcome, const Options &options) {
       !any(KernelStatus::Partial)) {
     return any(KernelStatus::Skipped)
                ? "no kernel was analysed"
-               : "no kernel was analysed; name a template's arguments with --instantiate";
+               : "no kernel was analysed; name a template's arguments with --instantiate, or "
+                 "define the macros that '#if' asks for";
   }
   if (!options.allowSkipped && anyNew(KernelStatus::Skipped)) {
     return "some kernels were skipped; --allow-skipped accepts that";
   }
   if (!options.allowSkipped && options.failOnPartial && anyNew(KernelStatus::Partial)) {
     return "some kernels were only partly checked, and --fail-on-partial is set";
+  }
+  const bool lacksProof = llvm::any_of(llvm::enumerate(report.kernels), [&](const auto &kernel) {
+    return kernel.value().status != KernelStatus::Uninstantiated && !kernel.value().proved &&
+           !outcome.knownKernels.contains(kernel.index());
+  });
+  if (!options.allowSkipped && options.requireProof && lacksProof) {
+    return "some kernels were not proved, and --require-proof is set";
   }
   return {};
 }

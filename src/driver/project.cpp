@@ -73,6 +73,7 @@ llvm::Expected<Analysis> Project::check(const RunOptions &run) {
   }
   Report &report = analysis.report;
   launches_ = takeLaunches(report);
+  llvm::append_range(analysis.notices, idleEntryNotices(report));
   if (llvm::Error error = workflow::applyConfig(report, configs_)) {
     return error;
   }
@@ -86,6 +87,31 @@ llvm::Expected<Analysis> Project::check(const RunOptions &run) {
     llvm::append_range(report.findings, suppressions.unused(report, *files, commonChecks()));
   }
   return analysis;
+}
+
+/// A misspelt name under `kernels` would leave its kernel to an inferred launch without a word.
+std::vector<std::string> Project::idleEntryNotices(const Report &report) const {
+  if (!options_->kernelGlobs.empty() || options_->shard.count > 1 ||
+      options_->action == Options::Action::Serve) {
+    return {};
+  }
+  std::set<std::pair<std::string, std::string>> entries;
+  for (const Job &job : jobs_) {
+    for (const KernelOverrides &entry : job.overrides) {
+      entries.emplace(job.request.excluded.directory, entry.kernelGlob);
+    }
+  }
+  std::vector<std::string> notices;
+  for (const auto &[directory, glob] : entries) {
+    if (glob != "*" && llvm::none_of(report.kernels, [&](const KernelReport &kernel) {
+          return kernelMatches(glob, kernel.name);
+        })) {
+      notices.push_back(("'" + llvm::Twine(glob) + "' in the configuration in " + directory +
+                         " matches no kernel of this run")
+                            .str());
+    }
+  }
+  return notices;
 }
 
 /// The CUDA files, and what they read below the working directory, less what is excluded.

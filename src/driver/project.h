@@ -37,6 +37,7 @@ private:
   [[nodiscard]] std::optional<Report> reanalyse(const std::set<std::string> &files,
                                                 const workflow::Buffers &patches,
                                                 const RunOptions &run) const;
+  [[nodiscard]] std::vector<std::string> idleEntryNotices(const Report &report) const;
   llvm::Expected<std::set<std::string>> ownFiles();
   [[nodiscard]] std::set<std::string, std::less<>> commonChecks() const;
 

@@ -39,11 +39,19 @@ public:
     }
   }
 
+  bool callsIndirectly = false;
+
   // Local classes and lambdas count only as far as they are called.
   bool TraverseCXXRecordDecl(const CXXRecordDecl *) override { return true; }
 
   bool VisitDeclRefExpr(const DeclRefExpr *use) override { return addValue(use->getDecl()); }
   bool VisitMemberExpr(const MemberExpr *use) override { return addValue(use->getMemberDecl()); }
+  bool VisitCallExpr(const CallExpr *call) override {
+    const auto *method = dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee());
+    callsIndirectly |=
+        call->getDirectCallee() == nullptr || (method != nullptr && method->isVirtual());
+    return true;
+  }
   bool VisitCXXConstructExpr(const CXXConstructExpr *use) override {
     return add(use->getConstructor());
   }
@@ -173,18 +181,24 @@ const DeviceCode::Uses &DeviceCode::usesOf(const Decl &declaration) {
   const auto [entry, isNew] = uses_.try_emplace(&declaration);
   Uses &uses = entry->second;
   if (isNew) {
-    UseFinder(uses.declarations, uses.recovery, hasErrors_).findIn(declaration);
+    UseFinder finder(uses.declarations, uses.recovery, hasErrors_);
+    finder.findIn(declaration);
+    uses.callsIndirectly = finder.callsIndirectly;
   }
   return uses;
 }
 
-DeclSet DeviceCode::partsOf(const FunctionDecl &kernel) {
+DeclSet DeviceCode::partsOf(const Decl &root) {
   DeclSet parts;
-  parts.insert(&kernel);
+  parts.insert(&root);
   for (size_t next = 0; next < parts.size(); ++next) {
     parts.insert_range(usesOf(*parts[next]).declarations);
   }
   return parts;
+}
+
+bool DeviceCode::callsIndirectly(const DeclSet &parts) const {
+  return llvm::any_of(parts, [&](const Decl *part) { return uses_.at(part).callsIndirectly; });
 }
 
 std::vector<const CompileError *> DeviceCode::errorsIn(SourceRange range) const {

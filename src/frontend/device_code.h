@@ -22,8 +22,11 @@ class DeviceCode {
 public:
   DeviceCode(const clang::SourceManager &sources, const std::vector<CompileError> &errors);
 
-  /// A kernel with the functions and variables that it needs, and after errors, the types too.
-  DeclSet partsOf(const clang::FunctionDecl &kernel);
+  /// A declaration with the functions and variables that it needs, and after errors, the types too.
+  DeclSet partsOf(const clang::Decl &root);
+
+  /// Whether one of `parts` calls through a pointer or a virtual table.
+  [[nodiscard]] bool callsIndirectly(const DeclSet &parts) const;
 
   /// Describes the first error that has damaged one of `parts`.
   [[nodiscard]] std::optional<std::string> findDamage(const DeclSet &parts) const;
@@ -35,6 +38,7 @@ private:
   struct Uses {
     DeclSet declarations;
     clang::SourceLocation recovery; ///< An expression that stands for one with an error.
+    bool callsIndirectly = false;
   };
   using Place = std::pair<clang::FileID, unsigned>;
 

@@ -4,6 +4,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
@@ -97,6 +98,31 @@ template <class Space> bool isDeclaredIn(const VarDecl &variable) {
 
 } // namespace
 
+bool isDeviceSymbol(const VarDecl &variable) {
+  return variable.isFileVarDecl() && !variable.isTemplated() &&
+         (isDeclaredIn<CUDAConstantAttr>(variable) || isDeclaredIn<CUDADeviceAttr>(variable));
+}
+
+void collectDeviceSymbols(const DeclContext &scope, DeclSet &symbols) {
+  const auto add = [&](const VarDecl *variable) {
+    if (isDeviceSymbol(*variable) && variable->hasInit()) {
+      symbols.insert(variable);
+    }
+  };
+  for (const Decl *member : scope.decls()) {
+    if (scope.getParentASTContext().getSourceManager().isInSystemHeader(member->getLocation())) {
+      continue;
+    }
+    if (const auto *variable = dyn_cast<VarDecl>(member)) {
+      add(variable);
+    } else if (const auto *pattern = dyn_cast<VarTemplateDecl>(member)) {
+      llvm::for_each(pattern->specializations(), add);
+    } else if (isa<NamespaceDecl, LinkageSpecDecl>(member)) {
+      collectDeviceSymbols(*cast<DeclContext>(member), symbols);
+    }
+  }
+}
+
 DeclSet findFixedVariables(const DeclSet &parts, ASTContext &context, const RemovedCode &removed,
                            bool seesEveryUse) {
   DeclSet fixed;
@@ -108,8 +134,7 @@ DeclSet findFixedVariables(const DeclSet &parts, ASTContext &context, const Remo
     }
     QualType type = variable->getType();
     const bool isConstant = type.isConstantStorage(context, true, true);
-    const bool isSymbol = variable->isFileVarDecl() && (isDeclaredIn<CUDAConstantAttr>(*variable) ||
-                                                        isDeclaredIn<CUDADeviceAttr>(*variable));
+    const bool isSymbol = isDeviceSymbol(*variable);
     const bool isLibrarys = context.getSourceManager().isInSystemHeader(variable->getLocation());
     if (isConstant && (variable->isConstexpr() || !isSymbol || isLibrarys)) {
       fixed.insert(part);

@@ -4,11 +4,19 @@
 
 namespace clang {
 class ASTContext;
+class DeclContext;
+class VarDecl;
 } // namespace clang
 
 namespace smemlint::frontend {
 
 class RemovedCode;
+
+/// Whether a variable is declared `__device__` or `__constant__`, so that the host can name it.
+bool isDeviceSymbol(const clang::VarDecl &variable);
+
+/// Adds the user's device symbols in and below `scope` that have an initialiser.
+void collectDeviceSymbols(const clang::DeclContext &scope, DeclSet &symbols);
 
 /// Of the global variables among `parts`, those that hold their initialisers whenever a kernel
 /// runs. Unless one is constant, that takes `seesEveryUse`: no other file or program can name it,

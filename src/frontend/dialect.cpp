@@ -1,7 +1,7 @@
 #include "frontend/dialect.h"
 
 #include "frontend/host_recovery.h"
-#include "frontend/insert_token.h"
+#include "frontend/repairs.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
@@ -11,7 +11,6 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
-#include <llvm/Support/Regex.h>
 
 namespace smemlint::frontend {
 namespace {
@@ -37,6 +36,35 @@ void keepUnconstructed(clang::VarDecl &variable, clang::Sema &sema) {
   }
 }
 
+void allowOnDevice(clang::FunctionDecl &function) {
+  if (!function.hasAttr<clang::CUDADeviceAttr>() && !function.hasAttr<clang::CUDAHostAttr>()) {
+    function.addAttr(clang::CUDADeviceAttr::CreateImplicit(function.getASTContext()));
+    function.addAttr(clang::CUDAHostAttr::CreateImplicit(function.getASTContext()));
+  }
+}
+
+/// `std::declval` is never called, so nvcc allows it anywhere.
+void allowDeclval(const clang::DeclContext &scope) {
+  if ((!scope.isStdNamespace() && !llvm::isa<clang::LinkageSpecDecl>(scope)) ||
+      !scope.getParentASTContext().getLangOpts().CUDA) {
+    return;
+  }
+  for (clang::Decl *member : scope.noload_decls()) {
+    const auto *pattern = dyn_cast<clang::FunctionTemplateDecl>(member);
+    if (const auto *inner = dyn_cast<clang::DeclContext>(member)) {
+      allowDeclval(*inner);
+    } else if (pattern != nullptr && pattern->getIdentifier() != nullptr &&
+               pattern->getName() == "declval") {
+      for (const auto *version : pattern->redecls()) {
+        allowOnDevice(*version->getTemplatedDecl()->getAsFunction());
+      }
+      for (clang::FunctionDecl *instance : pattern->specializations()) {
+        allowOnDevice(*instance);
+      }
+    }
+  }
+}
+
 } // namespace
 
 class Dialect::Consumer : public clang::ASTConsumer {
@@ -49,6 +77,9 @@ public:
   /// templates are kept, since they may make and launch a kernel around the user's code.
   bool shouldSkipFunctionBody(clang::Decl *declaration) override {
     const clang::FunctionDecl *function = declaration->getAsFunction();
+    if (function != nullptr && dialect_.edits != nullptr) {
+      repairDefinition(*function, compiler_.getSema(), *dialect_.edits);
+    }
     return function != nullptr && !function->hasAttr<clang::CUDADeviceAttr>() &&
            sources_.isInSystemHeader(function->getLocation()) &&
            (!function->isTemplated() || !compiler_.getLangOpts().CUDA || isPlatforms(*function));
@@ -60,6 +91,9 @@ public:
         if (!declaration->isFromASTFile()) {
           mend(*declaration);
         }
+      } else if (const auto *scope = dyn_cast<clang::DeclContext>(declaration);
+                 scope != nullptr && !scope->isFunctionOrMethod()) {
+        allowDeclval(*scope);
       } else if (const auto *function = dyn_cast<clang::FunctionDecl>(declaration);
                  function != nullptr && function->hasAttr<clang::CUDAGlobalAttr>() &&
                  function->isTemplateInstantiation() && function->hasBody()) {
@@ -67,6 +101,22 @@ public:
       }
     }
     return true;
+  }
+
+  /// A constructor or destructor that does nothing is never called, so nvcc allows it anywhere.
+  void HandleInlineFunctionDefinition(clang::FunctionDecl *function) override {
+    const auto *constructor = dyn_cast<clang::CXXConstructorDecl>(function);
+    const bool isSpecial = constructor != nullptr ? constructor->getNumParams() == 0
+                                                  : llvm::isa<clang::CXXDestructorDecl>(function);
+    if (isSpecial && compiler_.getLangOpts().CUDA && function->hasTrivialBody() &&
+        (constructor == nullptr || llvm::none_of(constructor->inits(),
+                                                 [](const auto *initialiser) {
+                                                   return initialiser->isWritten() ||
+                                                          initialiser->isInClassMemberInitializer();
+                                                 })) &&
+        !isPlatforms(*function)) {
+      allowOnDevice(*function);
+    }
   }
 
   /// These come from a precompiled header, and have been mended there.
@@ -158,31 +208,11 @@ void Dialect::onToken(clang::Token &token) {
     forgiveSharedConstructor();
   }
   // The parser has acted on a declaration by the time it asks for the token after the `;`.
-  if (recent_[0] == tok::semi && errorsSeen_ != log_.errors.size()) {
+  if (afterSemicolon_ && errorsSeen_ != log_.errors.size()) {
     errorsSeen_ = log_.errors.size();
     poisonBrokenAliases(compiler_->getSema());
   }
-  if (lacksTemplateKeyword(token)) {
-    insertBefore(token, tok::kw_template, compiler_->getPreprocessor());
-  }
-  recent_ = {token.getKind(), recent_[0]};
-}
-
-/// Whether this is `convert` in `Traits<T>::convert<kWidth>(value)`, which nvcc takes for a call.
-bool Dialect::lacksTemplateKeyword(const clang::Token &token) const {
-  if (recent_ != std::array{tok::coloncolon, tok::greater} || token.isNot(tok::identifier)) {
-    return false;
-  }
-  const clang::SourceManager &sources = compiler_->getSourceManager();
-  const clang::DeclContext &scope = *compiler_->getSema().CurContext;
-  if (!scope.isFunctionOrMethod() || !scope.isDependentContext() ||
-      sources.isInSystemHeader(token.getLocation())) {
-    return false;
-  }
-  static const llvm::Regex kArguments("^<[[:alnum:]_:, *]+>[(]");
-  const auto [file, offset] = sources.getDecomposedSpellingLoc(token.getLocation());
-  const llvm::StringRef rest = sources.getBufferData(file).substr(offset + token.getLength());
-  return kArguments.match(rest.split('\n').first);
+  afterSemicolon_ = token.is(tok::semi);
 }
 
 /// Takes back the errors for the `__shared__` variables with constructors just declared.

@@ -6,10 +6,8 @@
 #include "frontend/include_log.h"
 #include "frontend/kernel_head.h"
 
-#include <clang/Basic/TokenKinds.h>
 #include <llvm/ADT/SetVector.h>
 
-#include <array>
 #include <memory>
 
 namespace clang {
@@ -19,6 +17,8 @@ class FunctionDecl;
 } // namespace clang
 
 namespace smemlint::frontend {
+
+class SourceEdits;
 
 /// Makes a parse accept what nvcc accepts, and leave out the library code that no kernel needs.
 class Dialect {
@@ -34,6 +34,7 @@ public:
   std::vector<WrittenKernel> writtenKernels;
   /// The instances of kernels from system headers, but for the platform's.
   llvm::SetVector<const clang::FunctionDecl *> libraryKernels;
+  SourceEdits *edits = nullptr;   ///< If set, it gets the repairs for another parse.
   IncludeLog *includes = nullptr; ///< It gets each token, since Clang has only one watcher.
 
 private:
@@ -42,14 +43,13 @@ private:
 
   void onToken(clang::Token &token);
   void forgiveSharedConstructor();
-  [[nodiscard]] bool lacksTemplateKeyword(const clang::Token &token) const;
 
   ErrorLog &log_;
   CompilerIdentity identity_;
   clang::CompilerInstance *compiler_ = nullptr;
   AsmDialect asm_;
   KernelHead head_;
-  std::array<clang::tok::TokenKind, 2> recent_{}; ///< The last token, and the one before.
+  bool afterSemicolon_ = false;
   size_t errorsSeen_ = 0;
 };
 

@@ -2,18 +2,36 @@
 
 #include "frontend/paths.h"
 
+#include <clang/Basic/Cuda.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Sema/Sema.h>
 
+#include <bit>
+
 namespace smemlint::frontend {
 namespace {
 
 /// nvcc accepts these, and what Clang makes of them after its error is what nvcc does.
-constexpr unsigned kHarmless[] = {
-    clang::diag::err_cuda_nonstatic_constdev, clang::diag::err_missing_dependent_template_keyword,
-    clang::diag::err_pragma_loop_precedes_nonloop, clang::diag::err_switch_into_protected_scope};
+constexpr unsigned kHarmless[] = {clang::diag::err_alignas_underaligned,
+                                  clang::diag::err_cuda_nonstatic_constdev,
+                                  clang::diag::err_found_in_dependent_base,
+                                  clang::diag::err_goto_into_protected_scope,
+                                  clang::diag::err_missing_dependent_template_keyword,
+                                  clang::diag::err_not_found_by_two_phase_lookup,
+                                  clang::diag::err_pragma_loop_compatibility,
+                                  clang::diag::err_pragma_loop_precedes_nonloop,
+                                  clang::diag::err_switch_into_protected_scope};
+
+/// nvcc only warns if a `__host__ __device__` template calls a host function. Where Clang has put
+/// off its error until the end of the file, the call is whole, and is lowered as an unknown one.
+bool isHostCallFromEitherSide(const clang::Diagnostic &diagnostic, const clang::Sema *sema) {
+  // "reference to %0 %select{function|variable}1 %2 in %3 function"
+  return diagnostic.getID() == clang::diag::err_ref_bad_target && sema != nullptr &&
+         sema->CurContext->isTranslationUnit() && integerArgument(diagnostic, 1) == 0 &&
+         integerArgument(diagnostic, 3) == static_cast<int>(clang::CUDAFunctionTarget::HostDevice);
+}
 
 /// Finds the innermost function or class that is being instantiated, if any is.
 void blameInstance(const clang::Sema &sema, CompileError &error) {
@@ -40,10 +58,37 @@ SourceLocation toSourceLocation(const clang::SourceManager &sources,
   return {absolutePath(place.getFilename()), place.getLine(), place.getColumn()};
 }
 
+int64_t integerArgument(const clang::Diagnostic &diagnostic, unsigned index) {
+  const bool isInteger = index < diagnostic.getNumArgs() &&
+                         (diagnostic.getArgKind(index) == clang::DiagnosticsEngine::ak_sint ||
+                          diagnostic.getArgKind(index) == clang::DiagnosticsEngine::ak_uint);
+  if (!isInteger) {
+    return -1;
+  }
+  return diagnostic.getArgKind(index) == clang::DiagnosticsEngine::ak_sint
+             ? diagnostic.getArgSInt(index)
+             : static_cast<int64_t>(diagnostic.getArgUInt(index));
+}
+
+const clang::NamedDecl *declarationArgument(const clang::Diagnostic &diagnostic, unsigned index) {
+  return index < diagnostic.getNumArgs() &&
+                 diagnostic.getArgKind(index) == clang::DiagnosticsEngine::ak_nameddecl
+             ? std::bit_cast<const clang::NamedDecl *>(diagnostic.getRawArg(index))
+             : nullptr;
+}
+
 void ErrorLog::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                                 const clang::Diagnostic &diagnostic) {
-  if (level < clang::DiagnosticsEngine::Error ||
-      llvm::is_contained(kHarmless, diagnostic.getID())) {
+  const bool isNote = level == clang::DiagnosticsEngine::Note;
+  if (!isNote) {
+    keptLast_ = level >= clang::DiagnosticsEngine::Error &&
+                !llvm::is_contained(kHarmless, diagnostic.getID()) &&
+                !isHostCallFromEitherSide(diagnostic, sema);
+  }
+  if (keptLast_ && observer && sema != nullptr) {
+    observer(diagnostic);
+  }
+  if (isNote || !keptLast_) {
     return;
   }
   llvm::SmallString<256> message;

@@ -4,10 +4,12 @@
 
 #include <clang/Basic/Diagnostic.h>
 
+#include <functional>
 #include <vector>
 
 namespace clang {
 class Decl;
+class NamedDecl;
 class Sema;
 } // namespace clang
 
@@ -16,6 +18,10 @@ namespace smemlint::frontend {
 /// Where the user sees `location`: outside any macro.
 SourceLocation toSourceLocation(const clang::SourceManager &sources,
                                 clang::SourceLocation location);
+
+/// An argument of a diagnostic; -1 and null if it is of another kind.
+int64_t integerArgument(const clang::Diagnostic &diagnostic, unsigned index);
+const clang::NamedDecl *declarationArgument(const clang::Diagnostic &diagnostic, unsigned index);
 
 struct CompileError {
   InputError report;
@@ -33,6 +39,11 @@ public:
 
   std::vector<CompileError> errors;
   clang::Sema *sema = nullptr; ///< Set while the parse runs.
+  /// While `sema` is set, this gets each error that is kept, and its notes. May be unset.
+  std::function<void(const clang::Diagnostic &)> observer;
+
+private:
+  bool keptLast_ = false;
 };
 
 } // namespace smemlint::frontend

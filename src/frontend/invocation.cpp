@@ -99,6 +99,9 @@ Arguments driverArguments(const CompileCommand &command, const std::string &tool
   } else {
     addDevicePass(arguments, command);
   }
+  if (command.file.ends_with(".hip")) {
+    arguments.insert(arguments.end(), {"-include", "hip/hip_runtime.h"}); // As hipcc does.
+  }
   llvm::append_range(arguments, command.flags);
   arguments.insert(arguments.end(), {"-isystem", kShimFolder.str()});
   for (const std::string &folder : toolkitIncludeFolders(toolkit)) {

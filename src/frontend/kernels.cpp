@@ -113,13 +113,16 @@ public:
     if (sound_.empty()) {
       return;
     }
-    const DeclSet fixed = findFixedVariables(parts_, parse_.compiler.getASTContext(),
-                                             parse_.removed, seesEveryUseOfVariables());
+    const bool holdsEveryCallTarget = code_.callsIndirectly(parts_) && addCallTargets();
+    // A program that loads a module with no launch in it can write its variables by name.
+    const DeclSet fixed =
+        findFixedVariables(parts_, parse_.compiler.getASTContext(), parse_.removed,
+                           isWholeProgram() && !hostFacts_.launches.empty());
     GeneratedModule generated =
         generateModule(parse_.compiler, parse_.context, sound_, parts_, fixed);
     DeviceCode code(sources_, generated.errors);
     for (const auto [function, index, symbol] :
-         llvm::zip_equal(sound_, soundIndexes_, generated.symbols)) {
+         llvm::zip(sound_, soundIndexes_, generated.symbols)) {
       ParsedKernel &kernel = unit_.kernels[index];
       kernel.symbol = symbol;
       if (const auto found = hostFacts_.launches.find(symbol); found != hostFacts_.launches.end()) {
@@ -132,6 +135,7 @@ public:
     }
     unit_.module = std::move(generated.module);
     unit_.facts = std::move(generated.facts);
+    unit_.facts.holdsEveryCallTarget = holdsEveryCallTarget;
   }
 
 private:
@@ -167,6 +171,7 @@ private:
     ParsedKernel kernel{{displayName(function), toSourceLocation(sources_, location)}};
     KernelReport &report = kernel.report;
     if (parse_.request.wantsKernel && !parse_.request.wantsKernel(report.name)) {
+      unwanted_.push_back(&function);
       return;
     }
     const clang::Decl *pattern = function.getDescribedFunctionTemplate();
@@ -194,15 +199,32 @@ private:
     unit_.kernels.push_back(std::move(kernel));
   }
 
-  /// Relocatable code shares its variables with other files, and a program that loads a module with
-  /// no launch in it can write them by name.
-  [[nodiscard]] bool seesEveryUseOfVariables() const {
+  /// A function's address can come from a device variable or from any other kernel, so these join
+  /// the module. Returns whether that leaves no other source.
+  bool addCallTargets() {
+    DeclSet sources;
+    collectDeviceSymbols(*parse_.compiler.getASTContext().getTranslationUnitDecl(), sources);
+    sources.insert_range(llvm::make_filter_range(
+        unwanted_, [](const FunctionDecl *kernel) { return !kernel->isTemplated(); }));
+    for (const clang::Decl *source : sources) {
+      if (const DeclSet parts = code_.partsOf(*source); !code_.findDamage(parts)) {
+        parts_.insert_range(parts);
+        if (const auto *kernel = llvm::dyn_cast<FunctionDecl>(source)) {
+          sound_.push_back(kernel);
+        }
+      }
+    }
+    return isWholeProgram();
+  }
+
+  /// Whether no device code that could be linked with the kernels is out of sight.
+  [[nodiscard]] bool isWholeProgram() const {
     const auto isInAnotherFile = [&](const clang::Decl *part) {
       const auto *function = llvm::dyn_cast<FunctionDecl>(part);
       return function != nullptr && !function->isDefined() && !function->isImplicit() &&
-             !sources_.isInSystemHeader(function->getLocation());
+             !function->isPureVirtual() && !sources_.isInSystemHeader(function->getLocation());
     };
-    return parse_.errors.empty() && unit_.errors.empty() && !hostFacts_.launches.empty() &&
+    return parse_.errors.empty() && unit_.errors.empty() &&
            !parse_.compiler.getPreprocessor().isMacroDefined("__CUDACC_RDC__") &&
            llvm::none_of(parts_, isInAnotherFile);
   }
@@ -213,7 +235,8 @@ private:
   const host::HostFacts &hostFacts_;
   ParsedUnit &unit_;
   std::vector<const FunctionDecl *> sound_;
-  std::vector<size_t> soundIndexes_; ///< In the unit's kernels.
+  std::vector<size_t> soundIndexes_; ///< In the unit's kernels, for those that are listed there.
+  std::vector<const FunctionDecl *> unwanted_;
   DeclSet parts_;
 };
 

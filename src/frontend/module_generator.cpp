@@ -1,6 +1,8 @@
 #include "frontend/module_generator.h"
 
+#include "frontend/device_variables.h"
 #include "frontend/file_system.h"
+#include "frontend/member_arrays.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ASTDiagnostic.h>
@@ -100,6 +102,7 @@ GeneratedModule generateModule(clang::CompilerInstance &compiler, llvm::LLVMCont
                                compiler.getVirtualFileSystemPtr(), compiler.getHeaderSearchOpts(),
                                compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(), context);
 
+  annotateMemberArrays(parts);
   generator->Initialize(compiler.getASTContext());
   for (const clang::Decl *part : parts) {
     const auto *variable = dyn_cast<clang::VarDecl>(part);
@@ -107,6 +110,10 @@ GeneratedModule generateModule(clang::CompilerInstance &compiler, llvm::LLVMCont
     if (variable != nullptr ? variable->isFileVarDecl()
                             : function != nullptr && function->doesThisDeclarationHaveABody()) {
       generator->HandleTopLevelDecl(clang::DeclGroupRef(const_cast<clang::Decl *>(part)));
+    }
+    // It may hold a function's address that only the host hands to a kernel.
+    if (variable != nullptr && variable->isFileVarDecl() && isDeviceSymbol(*variable)) {
+      generator->GetAddrOfGlobal(variable, /*isForDefinition=*/false);
     }
   }
   GeneratedModule generated;

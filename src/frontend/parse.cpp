@@ -3,6 +3,7 @@
 #include "frontend/includers.h"
 #include "frontend/paths.h"
 #include "frontend/precompiled.h"
+#include "frontend/repairs.h"
 #include "frontend/unit_reader.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -21,6 +22,8 @@ using llvm::StringRef;
 
 constexpr size_t kMaxReportedErrors = 20;
 constexpr size_t kMostIncluders = 3;
+/// One repair may bring the next error to light.
+constexpr unsigned kMostRepairRounds = 4;
 /// The name that the lines added for `--instantiate` go by.
 constexpr llvm::StringLiteral kInstantiations = "/smemlint-builtin/--instantiate";
 
@@ -48,16 +51,24 @@ private:
   llvm::StringSet<> seen_;
 };
 
+/// One of the parses of a file.
+struct Attempt {
+  ParseRequest request;
+  bool mayHoist = true;
+  unsigned repairRounds = 0;
+};
+
 class ParseAction : public clang::ASTFrontendAction {
 public:
-  ParseAction(const ParseRequest &request, llvm::LLVMContext &context,
+  ParseAction(const Attempt &attempt, llvm::LLVMContext &context, SourceFileSystem &files,
               const CompilerIdentity &identity, const Precompiled &precompiled, size_t leadingBytes,
               ErrorLog &log, ParsedUnit &unit)
-      : request_(request), context_(context), precompiled_(precompiled),
-        leadingBytes_(leadingBytes), log_(log), unit_(unit), dialect_(log, identity) {}
+      : attempt_(attempt), context_(context), files_(files), identity_(identity),
+        precompiled_(precompiled), leadingBytes_(leadingBytes), log_(log), unit_(unit),
+        dialect_(log, identity) {}
 
   IncludeLog includes;
-  bool hoistingFailed = false;
+  std::optional<Attempt> retry; ///< Set if the file must be parsed again, and nothing was read.
   bool finished = false;
 
 private:
@@ -78,8 +89,18 @@ private:
     dialect_.includes = &includes;
     compiler.createSema(clang::TU_Complete, nullptr);
     log_.sema = &compiler.getSema();
+    SourceEdits edits(compiler, identity_, attempt_.request.command.directory);
+    if (identity_.asNvcc && compiler.getLangOpts().CUDA &&
+        attempt_.repairRounds < kMostRepairRounds) {
+      dialect_.edits = &edits;
+      log_.observer = [&](const clang::Diagnostic &diagnostic) {
+        repairSyntax(diagnostic, compiler.getSema(), edits);
+        repairExecutionSpace(diagnostic, compiler.getSema(), edits);
+      };
+    }
     ASTFrontendAction::ExecuteAction();
     log_.sema = nullptr;
+    dialect_.edits = nullptr;
     dialect_.finish();
     // A run's templates need not all be in each of its files.
     llvm::erase_if(log_.errors, [](const CompileError &error) {
@@ -89,10 +110,18 @@ private:
     });
     if (precompiled_.hoisted && (!log_.errors.empty() || !unit_.errors.empty() ||
                                  !llvm::is_contained(includes.entries, *precompiled_.hoisted))) {
-      hoistingFailed = true;
+      // Reading system headers early may have changed the parse.
+      retry.emplace(attempt_).mayHoist = false;
+      return;
+    }
+    if ((retry = repaired(edits))) {
       return;
     }
 
+    if (preprocessor.isMacroDefined("SMEMLINT_HIP_NAMES")) {
+      unit_.notices.emplace_back("HIP code is checked as for NVIDIA's GPUs, with 32-lane warps; "
+                                 "nothing is said of wavefronts of 64");
+    }
     if (preprocessor.isMacroDefined("SMEMLINT_TORCH_STAND_INS")) {
       unit_.notices.emplace_back(
           "PyTorch's headers were not found, so stand-ins are used, in which sizes are unknown; "
@@ -102,12 +131,30 @@ private:
       // Whoever walks the unit would load every declaration of the libraries, only to skip it.
       compiler.getASTContext().getTranslationUnitDecl()->setHasExternalLexicalStorage(false);
     }
-    readUnit({request_, compiler, context_, dialect_, removed, log_.errors}, unit_);
+    readUnit({attempt_.request, compiler, context_, dialect_, removed, log_.errors}, unit_);
     finished = true;
   }
 
-  const ParseRequest &request_;
+  [[nodiscard]] std::optional<Attempt> repaired(const SourceEdits &edits) const {
+    std::map<std::string, std::string> texts = edits.apply(files_);
+    if (texts.empty()) {
+      return std::nullopt;
+    }
+    Attempt next{attempt_.request, /*mayHoist=*/false, attempt_.repairRounds + 1};
+    texts.merge(next.request.buffers);
+    next.request.buffers = std::move(texts);
+    // Repaired text must not take the place of the real one in a precompiled header.
+    next.request.keepPreamble = false;
+    if (edits.touchesSystemHeaders()) {
+      next.request.cacheDirectory.clear();
+    }
+    return next;
+  }
+
+  const Attempt &attempt_;
   llvm::LLVMContext &context_;
+  SourceFileSystem &files_;
+  const CompilerIdentity &identity_;
   const Precompiled &precompiled_;
   size_t leadingBytes_;
   ErrorLog &log_;
@@ -163,11 +210,11 @@ void reportErrors(const ErrorLog &log, const ParseRequest &request, ParsedUnit &
   }
 }
 
-/// Returns false if system headers were read early, and that may have changed the parse.
-llvm::Expected<bool> parseInto(ParsedUnit &unit, const ParseRequest &request,
-                               llvm::LLVMContext &context,
-                               const llvm::IntrusiveRefCntPtr<SourceFileSystem> &files,
-                               bool mayHoist) {
+/// Returns how to parse the file again, if that is needed.
+llvm::Expected<std::optional<Attempt>>
+parseInto(ParsedUnit &unit, const Attempt &attempt, llvm::LLVMContext &context,
+          const llvm::IntrusiveRefCntPtr<SourceFileSystem> &files) {
+  const ParseRequest &request = attempt.request;
   const std::string &path = request.command.file;
   llvm::Expected<std::string> text = readSource(path, *files);
   if (!text) {
@@ -179,7 +226,7 @@ llvm::Expected<bool> parseInto(ParsedUnit &unit, const ParseRequest &request,
   }
   files->overlay(kMacroFile.str(), llvm::MemoryBuffer::getMemBuffer(invocation->macros));
   Precompiler precompiler(request, *text, *invocation, *files);
-  const Precompiled precompiled = precompiler.install(mayHoist);
+  const Precompiled precompiled = precompiler.install(attempt.mayHoist);
   blankOut(*text, precompiled.coveredBytes);
   if (!request.command.hostOnly) {
     *text += instantiationText(request.instantiations);
@@ -192,33 +239,34 @@ llvm::Expected<bool> parseInto(ParsedUnit &unit, const ParseRequest &request,
   compiler.setVirtualFileSystem(files);
   compiler.createDiagnostics(&log, /*ShouldOwnClient=*/false);
   compiler.getDiagnostics().setFatalsAsError(true);
-  ParseAction action(request, context, invocation->identity, precompiled,
+  ParseAction action(attempt, context, *files, invocation->identity, precompiled,
                      precompiler.leadingBytes(), log, unit);
   compiler.ExecuteAction(action);
-  if (action.hoistingFailed) {
-    return false;
+  if (action.retry) {
+    return std::move(action.retry);
   }
   if (!action.finished) {
     return llvm::createStringError(log.errors.empty() ? "Clang could not start"
                                                       : log.errors.front().report.message);
   }
   reportErrors(log, request, unit);
-  if (!precompiled.hoisted && !precompiled.hasUserCode) {
+  if (!precompiled.hoisted && !precompiled.hasUserCode && attempt.repairRounds == 0) {
     precompiler.learn(unit.errors.empty() ? action.includes.entries
                                           : std::vector<IncludeLog::Entry>{},
-                      !mayHoist);
+                      !attempt.mayHoist);
   }
-  return true;
+  return std::nullopt;
 }
 
-ParsedUnit parseAlone(const ParseRequest &request, llvm::LLVMContext &context,
-                      bool mayHoist = true) {
+ParsedUnit parseAlone(const Attempt &attempt, llvm::LLVMContext &context) {
+  const ParseRequest &request = attempt.request;
   ParsedUnit unit;
   const auto files = llvm::makeIntrusiveRefCnt<SourceFileSystem>(request);
-  if (llvm::Expected<bool> sound = parseInto(unit, request, context, files, mayHoist); !sound) {
-    unit.errors.push_back({{request.command.file}, llvm::toString(sound.takeError()), true});
-  } else if (!*sound) {
-    return parseAlone(request, context, /*mayHoist=*/false);
+  std::optional<Attempt> retry;
+  if (llvm::Error error = parseInto(unit, attempt, context, files).moveInto(retry)) {
+    unit.errors.push_back({{request.command.file}, llvm::toString(std::move(error)), true});
+  } else if (retry) {
+    return parseAlone(*retry, context);
   }
   files->readFiles.erase(request.command.file + kPreambleSuffix.str());
   llvm::append_range(unit.dependencies, llvm::make_first_range(files->readFiles));
@@ -237,7 +285,7 @@ ParsedUnit parseWithin(const std::string &includer, ParseRequest request,
                        llvm::LLVMContext &context, const ParsedUnit &alone) {
   const std::string fragment = std::exchange(request.command.file, includer);
   request.keepPreamble = false;
-  ParsedUnit unit = parseAlone(request, context);
+  ParsedUnit unit = parseAlone({request}, context);
   std::set<std::string> own;
   for (const std::string &file : alone.dependencies) {
     own.insert(absolutePath(file));
@@ -267,7 +315,7 @@ bool listsAllKernelsOf(const ParsedUnit &alone, const ParsedUnit &unit) {
 } // namespace
 
 ParsedUnit parse(const ParseRequest &request, llvm::LLVMContext &context) {
-  ParsedUnit alone = parseAlone(request, context);
+  ParsedUnit alone = parseAlone({request}, context);
   if (alone.errors.empty() || countSkipped(alone) == 0) {
     return alone;
   }

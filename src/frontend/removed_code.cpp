@@ -2,22 +2,16 @@
 
 #include "frontend/error_log.h"
 #include "frontend/kernel_head.h"
+#include "frontend/source_edits.h"
 
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/Path.h>
 
 namespace smemlint::frontend {
-namespace {
 
 namespace tok = clang::tok;
 using llvm::StringRef;
 using Place = clang::SourceLocation;
-
-bool isIdentifier(const clang::Token &token, StringRef name) {
-  return token.is(tok::raw_identifier) && token.getRawIdentifier() == name;
-}
-
-} // namespace
 
 class RemovedCode::Callbacks : public clang::PPCallbacks {
 public:
@@ -98,7 +92,7 @@ std::vector<KernelReport> RemovedCode::kernels() const {
       if (inDirective) {
         return;
       }
-      if (isIdentifier(token, "__global__")) {
+      if (isWord(token, "__global__")) {
         head.begin();
       } else if (const std::optional<WrittenKernel> kernel = head.follow(token)) {
         kernels.push_back(
@@ -108,7 +102,7 @@ std::vector<KernelReport> RemovedCode::kernels() const {
         bodyDepth = 1;
       } else if (bodyDepth > 0) {
         bodyDepth += token.is(tok::l_brace) ? 1 : -static_cast<int>(token.is(tok::r_brace));
-        if (isIdentifier(token, "__shared__") || isIdentifier(token, "__syncthreads")) {
+        if (isWord(token, "__shared__") || isWord(token, "__syncthreads")) {
           kernels.back().usesShared = true;
         }
       }
@@ -121,8 +115,7 @@ bool RemovedCode::mentions(StringRef identifier) const {
   bool found = false;
   for (const Part &part : parts_) {
     if (!found && textOf(part).contains(identifier)) {
-      forEachToken(part,
-                   [&](const clang::Token &token) { found |= isIdentifier(token, identifier); });
+      forEachToken(part, [&](const clang::Token &token) { found |= isWord(token, identifier); });
     }
   }
   return found;

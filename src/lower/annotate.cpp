@@ -5,10 +5,12 @@
 #include "lower/op_call.h"
 #include "lower/sites.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 namespace smemlint::lower {
 namespace {
@@ -71,6 +73,44 @@ void markSubscripts(llvm::Instruction &instruction) {
   if (element != nullptr && mayLeaveItsArray(*cast<GEPOperator>(element))) {
     markSubscript(*element);
   }
+}
+
+/// Whether `element` is used for more than further subscripts and the accesses at their end.
+bool becomesAPointer(const llvm::Instruction &element) {
+  return any_of(element.users(), [&](const User *user) {
+    const auto *step = dyn_cast<GetElementPtrInst>(user);
+    if (step == nullptr) {
+      return getLoadStorePointerOperand(user) != &element && !isa<MemIntrinsic>(user);
+    }
+    const auto *first = dyn_cast<ConstantInt>(step->getOperand(1));
+    return first == nullptr || !first->isZero() || becomesAPointer(*step);
+  });
+}
+
+using MemberUses = SmallVector<std::pair<GetElementPtrInst *, StringRef>, 4>;
+
+/// Removes the annotations of member arrays. Returns the uses that let one decay, with its name.
+MemberUses takeMemberAnnotations(Function &function) {
+  MemberUses uses;
+  for (llvm::Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *note = dyn_cast<IntrinsicInst>(&instruction);
+    StringRef name;
+    if (note == nullptr || note->getIntrinsicID() != Intrinsic::ptr_annotation ||
+        !getConstantStringInfo(note->getArgOperand(1), name) ||
+        !name.consume_front(kMemberAnnotation)) {
+      continue;
+    }
+    for (User *user : note->users()) {
+      auto *element = dyn_cast<GetElementPtrInst>(user);
+      if (element != nullptr && element->getSourceElementType()->isArrayTy() &&
+          becomesAPointer(*element)) {
+        uses.emplace_back(element, name);
+      }
+    }
+    note->replaceAllUsesWith(note->getArgOperand(0));
+    note->eraseFromParent();
+  }
+  return uses;
 }
 
 const DIType *withoutSugar(const DIType *type) {
@@ -168,6 +208,7 @@ void placeAtItsAddress(llvm::Instruction &access) {
 } // namespace
 
 void annotate(Function &function, SourceIndex &sources) {
+  const MemberUses members = takeMemberAnnotations(function);
   for (Argument &argument : function.args()) {
     argument.removeAttr(Attribute::NoAlias);
   }
@@ -182,6 +223,9 @@ void annotate(Function &function, SourceIndex &sources) {
   }
   if (function.getSubprogram() != nullptr && sources.isLibrary(function.getSubprogram())) {
     return;
+  }
+  for (const auto &[element, name] : members) {
+    markMember(*element, name);
   }
   for (llvm::Instruction &instruction : make_early_inc_range(instructions(function))) {
     markSubscripts(instruction);

@@ -204,7 +204,10 @@ public:
         }
       }
     }
-    return !anyTarget;
+    // One that is handed only numbers is taken for arithmetic. Its kernel has a limit for that.
+    return !anyTarget && any_of(call.args(), [](const Value *argument) {
+      return argument->getType()->isPointerTy();
+    });
   }
 
 private:

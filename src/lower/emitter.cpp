@@ -1,5 +1,6 @@
 #include "lower/emitter.h"
 
+#include "lower/indirect_calls.h"
 #include "lower/translate.h"
 
 #include <llvm/IR/Constants.h>
@@ -78,6 +79,9 @@ Operands Emitter::operandsOfConstant(const llvm::Constant &constant) {
   if (type->isPointerTy()) {
     llvm::APInt distance(layout_.getIndexTypeSizeInBits(type), 0);
     const llvm::Value *base = constant.stripAndAccumulateConstantOffsets(layout_, distance, true);
+    if (const auto *function = dyn_cast<llvm::Function>(base)) {
+      return {Operand::constant(addressOf(*function))};
+    }
     if (llvm::isa<llvm::GlobalValue>(base)) {
       return {Operand::address(objects_.objectOf(*base), distance.getSExtValue())};
     }

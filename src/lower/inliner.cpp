@@ -2,6 +2,7 @@
 
 #include "lower/annotate.h"
 #include "lower/calls.h"
+#include "lower/indirect_calls.h"
 #include "lower/intrinsics/expand.h"
 #include "lower/passes.h"
 
@@ -20,6 +21,10 @@ using namespace llvm;
 constexpr int kMaxRounds = 40;
 /// How many instructions one function may gain by unfolding recursion.
 constexpr size_t kRecursionBudget = 4'000;
+/// How many instructions a kernel may gain from the targets of its function pointers.
+constexpr size_t kTargetBudget = 40'000;
+/// How many such calls are followed inside each other.
+constexpr int kTargetDepth = 3;
 /// The attribute of a call that closes a cycle.
 constexpr StringLiteral kRecursive = "smemlint.recursive";
 
@@ -53,7 +58,9 @@ bool Inliner::flatten(Function &function) {
   if (progress_.try_emplace(&function).second) {
     annotate(function, sources_);
     expandAndSimplify(function);
-    const State state = inlineCalls(function) ? State::Flat : State::TooLarge;
+    const bool isKernel = function.getCallingConv() == CallingConv::PTX_Kernel;
+    const bool fits = inlineCalls(function) && (!isKernel || inlineIndirectCalls(function));
+    const State state = fits ? State::Flat : State::TooLarge;
     progress_[&function] = {state, function.getInstructionCount()};
   }
   return progress_[&function].state != State::TooLarge;
@@ -99,6 +106,27 @@ bool Inliner::inlineCalls(Function &function) {
       }
     }
     expandAndSimplify(function);
+  }
+  return true;
+}
+
+/// Only in the kernel is all known that can be known of a pointer.
+bool Inliner::inlineIndirectCalls(Function &kernel) {
+  size_t budget = kTargetBudget;
+  const auto accepts = [&](Function &target) {
+    if (!target.isDeclaration() && !flatten(target)) {
+      return false;
+    }
+    const size_t size = progress_.lookup(&target).instructions;
+    const bool fits = size <= budget;
+    budget -= fits ? size : 0;
+    return fits;
+  };
+  for (int depth = 0; depth < kTargetDepth && expandIndirectCalls(kernel, sources_, accepts);
+       ++depth) {
+    if (!inlineCalls(kernel)) {
+      return false;
+    }
   }
   return true;
 }

@@ -33,6 +33,7 @@ private:
 
   bool shouldInline(llvm::CallInst &call, size_t &recursionBudget) const;
   bool inlineCalls(llvm::Function &function);
+  bool inlineIndirectCalls(llvm::Function &kernel);
 
   SourceIndex &sources_;
   llvm::DenseMap<const llvm::Function *, Progress> progress_;

@@ -2,6 +2,7 @@
 
 #include "lower/calls.h"
 #include "lower/copies.h"
+#include "lower/indirect_calls.h"
 #include "lower/inliner.h"
 #include "lower/intrinsics/expand.h"
 #include "lower/passes.h"
@@ -84,6 +85,7 @@ LoweredKernel lowerKernel(llvm::Function *kernel, SourceIndex &sources, Inliner 
                               exit->getOpcodeName() + ")"};
   }
   turnExitsIntoReturns(*kernel);
+  std::vector<Limit> limits = indirectCallLimits(*kernel, sources);
   summariseRemainingCalls(*kernel);
   if (copyWrittenParameters(*kernel)) {
     simplify(*kernel);
@@ -93,6 +95,7 @@ LoweredKernel lowerKernel(llvm::Function *kernel, SourceIndex &sources, Inliner 
   }
   rejoinVectorAccesses(*kernel);
   Program program = describe(*kernel, sources);
+  program.limits = std::move(limits);
   translateKernel(*kernel, sources, program);
   return {std::move(program), ""};
 }

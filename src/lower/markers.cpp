@@ -6,6 +6,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 
+#include <set>
+
 namespace smemlint::lower {
 namespace {
 
@@ -13,6 +15,8 @@ using namespace llvm;
 
 constexpr StringLiteral kSubscript = "smemlint.subscript"; // (pointer, index, extent, elementBytes)
 constexpr StringLiteral kArgument = "smemlint.argument";   // (pointer)
+
+constexpr StringLiteral kMember = "smemlint.member"; // (pointer, elements, elementBytes)
 
 const CallInst *asMarker(const Value *value, StringRef name) {
   const auto *call = dyn_cast<CallInst>(value);
@@ -63,6 +67,34 @@ CallInst *createMarker(StringRef name, ArrayRef<Value *> operands, llvm::Instruc
   return marker;
 }
 
+/// Goes back from `pointer` as far as `passes` each value on the way.
+PointerHistory followBack(const Value *pointer, function_ref<bool(const Value &)> passes) {
+  PointerHistory history;
+  SmallPtrSet<const Value *, 16> seen;
+  SmallVector<const Value *, 8> pending{pointer};
+  while (!pending.empty()) {
+    const Value *value = pending.pop_back_val();
+    if (!seen.insert(value).second) {
+      continue;
+    }
+    if (const CallInst *marker = asMarker(value, kArgument)) {
+      history.handovers.push_back(marker);
+    }
+    if (const Value *parent = passes(*value) ? parentOf(value) : nullptr) {
+      pending.push_back(parent);
+    } else if (const auto *phi = dyn_cast<PHINode>(value)) {
+      pending.append(phi->value_op_begin(), phi->value_op_end());
+    } else if (const auto *select = dyn_cast<SelectInst>(value)) {
+      pending.append({select->getTrueValue(), select->getFalseValue()});
+    } else if (history.root == nullptr) {
+      history.root = value;
+    } else {
+      return {};
+    }
+  }
+  return history;
+}
+
 } // namespace
 
 void markSubscript(GetElementPtrInst &element) {
@@ -79,6 +111,26 @@ void markSubscript(GetElementPtrInst &element) {
   marker->setArgOperand(0, &element);
 }
 
+void markMember(GetElementPtrInst &element, StringRef name) {
+  llvm::Type *scalar = element.getSourceElementType();
+  uint64_t elements = 1;
+  for (; scalar->isArrayTy(); scalar = scalar->getArrayElementType()) {
+    elements *= scalar->getArrayNumElements();
+  }
+  const uint64_t bytes = element.getDataLayout().getTypeAllocSize(scalar);
+  if (elements < 2 || bytes == 0) {
+    return;
+  }
+  IntegerType *size = llvm::Type::getInt64Ty(element.getContext());
+  CallInst *marker = createMarker(kMember,
+                                  {element.getPointerOperand(), ConstantInt::get(size, elements),
+                                   ConstantInt::get(size, bytes)},
+                                  element);
+  marker->addFnAttr(Attribute::get(element.getContext(), kMember, name));
+  marker->insertBefore(element.getIterator());
+  element.setOperand(0, marker);
+}
+
 void markArgument(CallBase &call, unsigned index) {
   CallInst *marker = createMarker(kArgument, {call.getArgOperand(index)}, call);
   marker->insertBefore(call.getIterator());
@@ -86,7 +138,8 @@ void markArgument(CallBase &call, unsigned index) {
 }
 
 bool isMarker(const Value &value) {
-  return asMarker(&value, kSubscript) != nullptr || asMarker(&value, kArgument) != nullptr;
+  return asMarker(&value, kSubscript) != nullptr || asMarker(&value, kArgument) != nullptr ||
+         asMarker(&value, kMember) != nullptr;
 }
 
 bool isSpentMarker(const CallInst &marker) {
@@ -144,31 +197,26 @@ SmallVector<MarkedSubscript, 2> subscriptsOf(const Value *pointer, uint64_t byte
   return found;
 }
 
-PointerHistory historyOf(const Value *pointer) {
-  PointerHistory history;
-  SmallPtrSet<const Value *, 16> seen;
-  SmallVector<const Value *, 8> pending{pointer};
-  while (!pending.empty()) {
-    const Value *value = pending.pop_back_val();
-    if (!seen.insert(value).second) {
-      continue;
+std::optional<DecayedMember> decayedMemberOf(const Value *pointer, const DataLayout &layout) {
+  std::set<uint64_t> strides;
+  const PointerHistory history = followBack(pointer, [&](const Value &value) {
+    if (const auto *step = dyn_cast<GEPOperator>(&value);
+        step != nullptr && step->hasIndices() && !staysInsideItsBase(*step)) {
+      strides.insert(layout.getTypeAllocSize(step->getSourceElementType()));
     }
-    if (const CallInst *marker = asMarker(value, kArgument)) {
-      history.handovers.push_back(marker);
-    }
-    if (const Value *parent = parentOf(value)) {
-      pending.push_back(parent);
-    } else if (const auto *phi = dyn_cast<PHINode>(value)) {
-      pending.append(phi->value_op_begin(), phi->value_op_end());
-    } else if (const auto *select = dyn_cast<SelectInst>(value)) {
-      pending.append({select->getTrueValue(), select->getFalseValue()});
-    } else if (history.root == nullptr) {
-      history.root = value;
-    } else {
-      return {};
-    }
+    return asMarker(&value, kMember) == nullptr;
+  });
+  const CallInst *marker = history.root != nullptr ? asMarker(history.root, kMember) : nullptr;
+  if (marker == nullptr || strides != std::set{constantArgument(*marker, 2)}) {
+    return std::nullopt;
   }
-  return history;
+  return DecayedMember{marker, marker->getFnAttr(kMember).getValueAsString().str(),
+                       constantArgument(*marker, 1), constantArgument(*marker, 2),
+                       history.handovers};
+}
+
+PointerHistory historyOf(const Value *pointer) {
+  return followBack(pointer, [](const Value &) { return true; });
 }
 
 } // namespace smemlint::lower

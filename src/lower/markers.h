@@ -9,6 +9,7 @@ class CallBase;
 class CallInst;
 class DataLayout;
 class GetElementPtrInst;
+class StringRef;
 class Value;
 } // namespace llvm
 
@@ -22,6 +23,10 @@ inline constexpr unsigned kSharedAddressSpace = 3;
 
 /// Routes the uses of `element`, a subscript of a fixed-size array, through a marker.
 void markSubscript(llvm::GetElementPtrInst &element);
+
+/// Routes the array that `element` subscripts through a marker: it is the member `name` of a
+/// struct.
+void markMember(llvm::GetElementPtrInst &element, llvm::StringRef name);
 
 /// Routes one pointer argument of `call` through a marker.
 void markArgument(llvm::CallBase &call, unsigned index);
@@ -45,6 +50,19 @@ struct MarkedSubscript {
 /// The subscripts, outermost first, whose element holds all `bytes` at `pointer`.
 llvm::SmallVector<MarkedSubscript, 2> subscriptsOf(const llvm::Value *pointer, uint64_t bytes,
                                                    const llvm::DataLayout &layout);
+
+/// A struct's array that a pointer has come from.
+struct DecayedMember {
+  const llvm::Value *start = nullptr;
+  std::string name;
+  uint64_t elements = 0; ///< Over all its dimensions.
+  uint64_t elementBytes = 0;
+  llvm::SmallVector<const llvm::CallInst *, 2> handovers; ///< Argument markers since, latest first.
+};
+
+/// Set if `pointer` steps over the elements of one member array, without being cast to others.
+std::optional<DecayedMember> decayedMemberOf(const llvm::Value *pointer,
+                                             const llvm::DataLayout &layout);
 
 struct PointerHistory {
   const llvm::Value *root = nullptr;                      ///< Null if there are several.

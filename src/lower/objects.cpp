@@ -1,5 +1,6 @@
 #include "lower/objects.h"
 
+#include "lower/indirect_calls.h"
 #include "lower/markers.h"
 #include "lower/sites.h"
 
@@ -9,6 +10,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
 
 namespace smemlint::lower {
 namespace {
@@ -91,8 +93,32 @@ const llvm::DILocalVariable *variableOf(const llvm::Argument &parameter) {
   return nullptr;
 }
 
+/// Puts numbers in the place of functions, so that a table of them has bytes.
+class FunctionNumbers final : public llvm::ValueMaterializer {
+public:
+  llvm::Value *materialize(llvm::Value *value) override {
+    const auto *function = dyn_cast<llvm::Function>(value);
+    if (function == nullptr) {
+      return nullptr;
+    }
+    llvm::IntegerType *number = llvm::Type::getInt64Ty(value->getContext());
+    return llvm::ConstantExpr::getIntToPtr(llvm::ConstantInt::get(number, addressOf(*function)),
+                                           value->getType());
+  }
+};
+
 std::vector<uint8_t> contentsOf(const llvm::GlobalVariable &global, uint64_t bytes) {
-  const llvm::Constant *data = llvm::ReadByteArrayFromGlobal(&global, 0);
+  if (!global.isConstant() || !global.hasDefinitiveInitializer()) {
+    return {};
+  }
+  FunctionNumbers numbers;
+  llvm::ValueToValueMapTy known;
+  auto *copy = new llvm::GlobalVariable(
+      const_cast<llvm::Module &>(*global.getParent()), global.getValueType(), /*isConstant=*/true,
+      llvm::GlobalValue::PrivateLinkage,
+      llvm::MapValue(global.getInitializer(), known, llvm::RF_None, nullptr, &numbers));
+  const llvm::Constant *data = llvm::ReadByteArrayFromGlobal(copy, 0);
+  copy->eraseFromParent();
   if (const auto *array = dyn_cast_or_null<llvm::ConstantDataArray>(data)) {
     return {array->getRawDataValues().bytes_begin(), array->getRawDataValues().bytes_end()};
   }

@@ -19,6 +19,19 @@ uint32_t neededAlignment(llvm::Align alignment) {
   return std::min(alignment.value(), kWidestAccess);
 }
 
+/// The outermost of the calls that handed on a pointer which the current site lies in.
+uint32_t outermostCall(Emitter &emitter, llvm::ArrayRef<const llvm::CallInst *> handovers) {
+  for (const llvm::CallInst *handover : llvm::reverse(handovers)) {
+    if (const llvm::DILocation *location = handover->getDebugLoc().get()) {
+      const uint32_t call = emitter.sites().siteOf(*location);
+      if (emitter.sites().isInside(emitter.site(), call)) {
+        return call;
+      }
+    }
+  }
+  return kNone;
+}
+
 /// The call that handed a static shared array to the function that the current site lies in.
 uint32_t argumentCallOf(Emitter &emitter, const llvm::Value *pointer) {
   const PointerHistory history = historyOf(pointer);
@@ -28,18 +41,27 @@ uint32_t argumentCallOf(Emitter &emitter, const llvm::Value *pointer) {
   }
   const uint32_t index = emitter.objects().objectOf(*array);
   const Object &object = emitter.program().objects[index];
-  if (object.space != Space::Shared || object.dynamic) {
-    return kNone;
+  return object.space != Space::Shared || object.dynamic
+             ? kNone
+             : outermostCall(emitter, history.handovers);
+}
+
+/// Keeps a pointer to the member array that it came from, as a subscript would be kept.
+void describeMember(Emitter &emitter, Instruction &access, const llvm::Value *pointer) {
+  const std::optional<DecayedMember> member = decayedMemberOf(pointer, emitter.layout());
+  if (!member) {
+    return;
   }
-  for (const llvm::CallInst *handover : llvm::reverse(history.handovers)) {
-    if (const llvm::DILocation *location = handover->getDebugLoc().get()) {
-      const uint32_t call = emitter.sites().siteOf(*location);
-      if (emitter.sites().isInside(emitter.site(), call)) {
-        return call;
-      }
-    }
-  }
-  return kNone;
+  const Operand distance =
+      emitter.compute(Op::Sub, 64, {emitter.operandOf(pointer), emitter.operandOf(member->start)});
+  const Operand index =
+      llvm::isPowerOf2_64(member->elementBytes)
+          ? emitter.compute(Op::AShr, 64,
+                            {distance, Operand::constant(llvm::Log2_64(member->elementBytes))})
+          : emitter.compute(Op::SDiv, 64, {distance, Operand::constant(member->elementBytes)});
+  access.subscripts.push_back(
+      {index, member->elements, static_cast<uint32_t>(emitter.textIndex(member->name))});
+  access.argumentCall = outermostCall(emitter, member->handovers);
 }
 
 /// Notes how the source reached the `bytes` at `pointer`; 0 bytes if their number is unknown.
@@ -54,6 +76,7 @@ void describePath(Emitter &emitter, Instruction &access, const llvm::Value *poin
   if (bytes == 0) {
     return;
   }
+  describeMember(emitter, access, pointer);
   for (const MarkedSubscript &subscript : subscriptsOf(pointer, bytes, emitter.layout())) {
     const uint8_t width = emitter.leavesOf(subscript.index->getType()).front().width;
     access.subscripts.push_back(

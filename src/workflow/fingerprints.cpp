@@ -28,7 +28,6 @@ std::string codeOf(llvm::StringRef line) {
   return code;
 }
 
-/// Which instance of a template a finding names may change with the launches.
 } // namespace
 
 std::string projectPath(const std::string &file, const Checkout &checkout) {
@@ -43,6 +42,7 @@ std::vector<std::vector<std::string>> placeFingerprints(const std::vector<Findin
   for (const auto &[file, text] : checkout.buffers) {
     sources.add(file, text);
   }
+  // Which instance of a template a finding names may change with the launches.
   const auto keyOf = [&](const Finding &finding, const SourceLocation &place) {
     return digest({finding.rule, projectPath(place.file, checkout),
                    withoutTemplateArguments(finding.kernel), finding.variable,
@@ -71,9 +71,34 @@ std::vector<std::vector<std::string>> placeFingerprints(const std::vector<Findin
   return result;
 }
 
-std::string kernelFingerprint(const KernelReport &kernel, KernelStatus status,
+std::string kernelFingerprint(const KernelReport &kernel, llvm::StringRef state,
                               const Checkout &checkout) {
-  return digest({report::nameOf(status), projectPath(kernel.location.file, checkout), kernel.name});
+  return digest({state, projectPath(kernel.location.file, checkout), kernel.name});
+}
+
+std::vector<std::vector<std::string>> originFingerprints(const std::vector<Finding> &findings,
+                                                         const Checkout &checkout) {
+  std::vector<Finding> origins;
+  for (const Finding &finding : findings) {
+    for (const RelatedPlace &place : finding.related) {
+      if (place.role == RelatedPlace::Role::Origin) {
+        origins.push_back({.rule = finding.rule,
+                           .location = place.location,
+                           .kernel = finding.kernel,
+                           .variable = finding.variable});
+      }
+    }
+  }
+  const auto fingerprints = placeFingerprints(origins, checkout);
+  auto next = fingerprints.begin();
+  std::vector<std::vector<std::string>> result;
+  for (const Finding &finding : findings) {
+    std::vector<std::string> &own = result.emplace_back();
+    own.resize(
+        std::ranges::count(finding.related, RelatedPlace::Role::Origin, &RelatedPlace::role));
+    std::ranges::generate(own, [&] { return next++->front(); });
+  }
+  return result;
 }
 
 void addFingerprints(Report &report, const Checkout &checkout) {

@@ -14,7 +14,12 @@ std::string projectPath(const std::string &file, const Checkout &checkout);
 std::vector<std::vector<std::string>> placeFingerprints(const std::vector<Finding> &findings,
                                                         const Checkout &checkout);
 
-std::string kernelFingerprint(const KernelReport &kernel, KernelStatus status,
+/// The same for the places in third-party headers, where release 0.1.0 reported their faults.
+std::vector<std::vector<std::string>> originFingerprints(const std::vector<Finding> &findings,
+                                                         const Checkout &checkout);
+
+/// `state` is the name of a status, or any other.
+std::string kernelFingerprint(const KernelReport &kernel, llvm::StringRef state,
                               const Checkout &checkout);
 
 } // namespace smemlint::workflow

@@ -6,6 +6,7 @@
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/GlobPattern.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/SourceMgr.h>
 
 namespace smemlint::workflow {
@@ -19,6 +20,29 @@ constexpr StringRef kMarker = "NOLINT";
 bool matches(StringRef glob, StringRef rule) {
   const auto pattern = llvm::expectedToOptional(llvm::GlobPattern::create(glob));
   return pattern && pattern->match(rule);
+}
+
+/// What begins a comment in a file that is not C++. Python's strings may hold CUDA's comments.
+std::vector<StringRef> commentOpeners(StringRef file) {
+  const std::string extension = llvm::sys::path::extension(file).lower();
+  if (extension == ".py" || extension == ".jl") {
+    return {"#", "//"};
+  }
+  const bool isFortran =
+      llvm::is_contained({".cuf", ".f90", ".f95", ".f03", ".f08"}, StringRef(extension));
+  return isFortran ? std::vector<StringRef>{"!"} : std::vector<StringRef>{};
+}
+
+std::vector<StringRef> lineCommentsIn(StringRef text, llvm::ArrayRef<StringRef> openers) {
+  std::vector<StringRef> comments;
+  for (const StringRef line : llvm::split(text, '\n')) {
+    size_t start = StringRef::npos;
+    for (const StringRef opener : openers) {
+      start = std::min(start, line.find(opener));
+    }
+    comments.push_back(line.substr(start));
+  }
+  return comments;
 }
 
 std::vector<StringRef> commentsIn(const std::string &text) {
@@ -79,7 +103,8 @@ std::vector<Entry> readEntries(const std::string &file, const std::string &text)
   }
   llvm::SourceMgr lines;
   lines.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text), {});
-  for (StringRef rest : commentsIn(text)) {
+  const std::vector<StringRef> openers = commentOpeners(file);
+  for (StringRef rest : openers.empty() ? commentsIn(text) : lineCommentsIn(text, openers)) {
     while (!(rest = rest.substr(rest.find(kMarker))).empty()) {
       const StringRef directive = rest.take_while(llvm::isAlnum);
       const auto [line, column] = lines.getLineAndColumn(llvm::SMLoc::getFromPointer(rest.begin()));
@@ -111,7 +136,9 @@ std::vector<Entry> &Suppressions::entriesOf(const std::string &file) {
 
 bool Suppressions::covers(const Finding &finding) {
   bool covered = false;
-  for (const SourceLocation &place : faultPlaces(finding)) {
+  using Role = RelatedPlace::Role;
+  for (const SourceLocation &place :
+       faultPlaces(finding, {Role::Access, Role::Caller, Role::Origin})) {
     for (Entry &entry : entriesOf(place.file)) {
       if (entry.firstLine <= place.line && place.line <= entry.lastLine &&
           matches(entry.glob, finding.rule)) {

@@ -5,9 +5,13 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace smemlint::program {
+
+/// With a member's name after it, the text of an `llvm.ptr.annotation` on that array's address.
+inline constexpr std::string_view kMemberAnnotation = "smemlint.member.";
 
 struct SharedVariable {
   std::string symbol;
@@ -24,6 +28,8 @@ struct SourceFacts {
   /// Where the `return` statements in the kernels' own bodies begin.
   std::set<SourceLocation> kernelReturns;
   Language language = Language::Cuda;
+  /// Whether every function that a pointer or a virtual call can reach is in the module.
+  bool holdsEveryCallTarget = false;
 };
 
 } // namespace smemlint::program

@@ -36,10 +36,16 @@ public:
   [[nodiscard]] bool knows(const KernelReport &kernel, const Checkout &checkout) const;
 
 private:
+  [[nodiscard]] std::vector<bool> knownFindings(const std::vector<Finding> &findings,
+                                                const Checkout &checkout) const;
+
   std::set<std::string> fingerprints_;
+  bool fromFirstRelease_ = false; ///< It was read from a file that 0.1.0 wrote.
 };
 
-/// The text of a baseline file that accepts everything in `report`.
-std::string toBaselineFile(const Report &report, const Checkout &checkout);
+/// The text of a baseline file that accepts everything in `report`. It lists the kernels that are
+/// checked but not proved only `withUnproved`.
+std::string toBaselineFile(const Report &report, const Checkout &checkout,
+                           bool withUnproved = false);
 
 } // namespace smemlint::workflow

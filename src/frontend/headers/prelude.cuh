@@ -112,3 +112,57 @@ enum {
 #define __nv_atomic_compare_exchange_n(p, old, v, weak, success, failure, ...)                     \
   __atomic_compare_exchange_n(p, old, v, weak, success, failure)
 #define __nv_atomic_thread_fence(...) __threadfence()
+
+// Clang drops an assumption that reads a built-in variable, which it takes for a side effect.
+#define __builtin_assume(...) ((__VA_ARGS__) ? (void)0 : __builtin_unreachable())
+#define __assume __builtin_assume
+
+// Clang needs no closure types of its own for lambdas that go to the device.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+
+// The packed arithmetic of crt/sm_100_rt.h.
+#define SMEMLINT_PAIRS(mode)                                                                       \
+  static __device__ inline float2 __fadd2_##mode(float2 a, float2 b) {                             \
+    return {__fadd_##mode(a.x, b.x), __fadd_##mode(a.y, b.y)};                                     \
+  }                                                                                                \
+  static __device__ inline float2 __fmul2_##mode(float2 a, float2 b) {                             \
+    return {__fmul_##mode(a.x, b.x), __fmul_##mode(a.y, b.y)};                                     \
+  }                                                                                                \
+  static __device__ inline float2 __ffma2_##mode(float2 a, float2 b, float2 c) {                   \
+    return {__fmaf_##mode(a.x, b.x, c.x), __fmaf_##mode(a.y, b.y, c.y)};                           \
+  }
+#if __CUDA_ARCH__ >= 1000
+SMEMLINT_PAIRS(rd)
+SMEMLINT_PAIRS(rn)
+SMEMLINT_PAIRS(ru)
+SMEMLINT_PAIRS(rz)
+#endif
+#undef SMEMLINT_PAIRS
+
+// The 128-bit atomics of crt/sm_90_rt.h take any type of that size.
+template <class T, bool = sizeof(T) == 16> struct __smemlint_wide {};
+template <class T> struct __smemlint_wide<T, true> { typedef T type; };
+#define SMEMLINT_WIDE_ATOMICS(scope)                                                               \
+  template <class T>                                                                               \
+  __device__ typename __smemlint_wide<T>::type atomicExch##scope(T *address, T value) {            \
+    unsigned long long *from = (unsigned long long *)&value, *to = (unsigned long long *)address;  \
+    for (int half = 0; half < 2; ++half) from[half] = atomicExch(to + half, from[half]);           \
+    return value;                                                                                  \
+  }                                                                                                \
+  template <class T>                                                                               \
+  __device__ typename __smemlint_wide<T>::type atomicCAS##scope(T *address, T old, T value) {      \
+    unsigned long long *from = (unsigned long long *)&value, *to = (unsigned long long *)address;  \
+    for (int half = 0; half < 2; ++half)                                                           \
+      from[half] = atomicCAS(to + half, ((unsigned long long *)&old)[half], from[half]);           \
+    return value;                                                                                  \
+  }
+#if __CUDA_ARCH__ >= 900
+SMEMLINT_WIDE_ATOMICS()
+SMEMLINT_WIDE_ATOMICS(_block)
+SMEMLINT_WIDE_ATOMICS(_system)
+#endif
+#undef SMEMLINT_WIDE_ATOMICS
+
+#include "repairs.cuh"

@@ -53,6 +53,17 @@ template <class T> struct ArrayRef {
 using IntArrayRef = ArrayRef<int64_t>;
 using IntList = IntArrayRef;
 using DeviceIndex = int8_t;
+
+/// Outside of tracing, a symbolic size is a number.
+struct SymInt {
+  SymInt(int64_t number = 0) : value(number) {}
+  operator int64_t() const { return value; }
+  int64_t expect_int() const { return value; }
+  int64_t as_int_unchecked() const { return value; }
+  int64_t guard_int(const char *, int64_t) const { return value; }
+  int64_t value;
+};
+using SymIntArrayRef = ArrayRef<SymInt>;
 #if __cplusplus >= 201703L
 using std::nullopt;
 using std::optional;
@@ -196,6 +207,11 @@ struct Tensor {
   int64_t size(int64_t) const;
   int64_t stride(int64_t) const;
   int64_t numel() const;
+  SymInt sym_size(int64_t) const;
+  SymInt sym_stride(int64_t) const;
+  SymInt sym_numel() const;
+  SymIntArrayRef sym_sizes() const;
+  DeviceIndex get_device_index() const;
   int64_t dim() const;
   int64_t ndimension() const;
   int64_t element_size() const;
@@ -245,7 +261,8 @@ Tensor arange(SMEMLINT_ANY), empty(SMEMLINT_ANY), empty_like(SMEMLINT_ANY),
     empty_strided(SMEMLINT_ANY), from_blob(SMEMLINT_ANY), full(SMEMLINT_ANY),
     full_like(SMEMLINT_ANY), matmul(SMEMLINT_ANY), mm(SMEMLINT_ANY), ones(SMEMLINT_ANY),
     ones_like(SMEMLINT_ANY), rand(SMEMLINT_ANY), randn(SMEMLINT_ANY), sum(SMEMLINT_ANY),
-    zeros(SMEMLINT_ANY), zeros_like(SMEMLINT_ANY);
+    zeros(SMEMLINT_ANY), zeros_like(SMEMLINT_ANY), empty_symint(SMEMLINT_ANY),
+    zeros_symint(SMEMLINT_ANY);
 Tensor operator+(const Tensor &, Ignored), operator-(const Tensor &, Ignored),
     operator*(const Tensor &, Ignored), operator/(const Tensor &, Ignored);
 Device device_of(const Tensor &);
@@ -267,7 +284,8 @@ namespace torch {
 using namespace at;
 } // namespace torch
 
+#include "torch_macros.cuh"
+#include "torch_stable.cuh"
+
 #undef SMEMLINT_TENSOR_OPERATIONS
 #undef SMEMLINT_ANY
-
-#include "torch_macros.cuh"

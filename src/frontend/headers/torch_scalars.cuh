@@ -41,7 +41,7 @@ SMEMLINT_SHORT_FLOAT(BFloat16, __nv_bfloat16, __float2bfloat16, __bfloat162float
 #undef SMEMLINT_OPERATOR
 
 // A storage-only 8-bit float.
-template <int kExponentBits> struct Float8 {
+template <int kExponentBits, bool kUnsignedZero = false> struct Float8 {
   uint8_t x;
   Float8() = default;
   __host__ __device__ Float8(float value) : x(uint8_t(value)) {}
@@ -49,11 +49,16 @@ template <int kExponentBits> struct Float8 {
 };
 using Float8_e4m3fn = Float8<4>;
 using Float8_e5m2 = Float8<5>;
+using Float8_e4m3fnuz = Float8<4, true>;
+using Float8_e5m2fnuz = Float8<5, true>;
+using Float8_e8m0fnu = Float8<8>;
 
 #define SMEMLINT_SCALARS(X)                                                                        \
   X(Byte, uint8_t) X(Char, int8_t) X(Short, int16_t) X(Int, int) X(Long, int64_t) X(Half, Half)    \
   X(Float, float) X(Double, double) X(Bool, bool) X(BFloat16, BFloat16)                            \
-  X(Float8_e4m3fn, Float8_e4m3fn) X(Float8_e5m2, Float8_e5m2)
+  X(Float8_e4m3fn, Float8_e4m3fn) X(Float8_e5m2, Float8_e5m2) X(UInt16, uint16_t)                  \
+  X(UInt32, uint32_t) X(UInt64, uint64_t) X(Float8_e4m3fnuz, Float8_e4m3fnuz)                      \
+  X(Float8_e5m2fnuz, Float8_e5m2fnuz) X(Float8_e8m0fnu, Float8_e8m0fnu)
 #define SMEMLINT_ENUMERATOR(name, Type) name,
 enum class ScalarType : int8_t { SMEMLINT_SCALARS(SMEMLINT_ENUMERATOR) Undefined };
 namespace impl {
