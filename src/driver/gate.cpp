@@ -77,7 +77,7 @@ private:
     }
     known_.add(report_, checkout_);
     return workflow::writeFile(options_.writeBaseline,
-                               workflow::toBaselineFile(report_, checkout_));
+                               workflow::toBaselineFile(report_, checkout_, options_.requireProof));
   }
 
   llvm::Error mergeInputs() {
