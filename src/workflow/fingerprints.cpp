@@ -71,6 +71,11 @@ std::vector<std::vector<std::string>> placeFingerprints(const std::vector<Findin
   return result;
 }
 
+std::string kernelFingerprint(const KernelReport &kernel, KernelStatus status,
+                              const Checkout &checkout) {
+  return kernelFingerprint(kernel, report::nameOf(status), checkout);
+}
+
 std::string kernelFingerprint(const KernelReport &kernel, llvm::StringRef state,
                               const Checkout &checkout) {
   return digest({state, projectPath(kernel.location.file, checkout), kernel.name});

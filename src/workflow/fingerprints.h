@@ -18,7 +18,9 @@ std::vector<std::vector<std::string>> placeFingerprints(const std::vector<Findin
 std::vector<std::vector<std::string>> originFingerprints(const std::vector<Finding> &findings,
                                                          const Checkout &checkout);
 
-/// `state` is the name of a status, or any other.
+std::string kernelFingerprint(const KernelReport &kernel, KernelStatus status,
+                              const Checkout &checkout);
+/// For a state that is no status.
 std::string kernelFingerprint(const KernelReport &kernel, llvm::StringRef state,
                               const Checkout &checkout);
 
