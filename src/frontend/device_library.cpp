@@ -7,6 +7,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/Mangle.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <llvm/IR/Module.h>
 
 namespace smemlint::frontend {
 namespace {
@@ -71,6 +72,12 @@ void readDeviceLibrary(const FinishedParse &parse, llvm::ArrayRef<FunctionDecl *
   GeneratedModule generated =
       generateModule(parse.compiler, parse.context, {}, parts,
                      findFixedVariables(parts, context, parse.removed, /*seesEveryUse=*/false));
+  // Clang was not told that the code is relocatable, so it keeps explicit instances to the file.
+  for (const std::string &symbol : unit.deviceFunctions) {
+    if (llvm::Function *function = generated.module->getFunction(symbol)) {
+      function->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    }
+  }
   if (generated.errors.empty()) {
     unit.module = std::move(generated.module);
     unit.facts = std::move(generated.facts);

@@ -1,6 +1,6 @@
 // A pointer that came from one array of a struct must not go on into the next.
 
-struct Tiles {
+struct alignas(8) Tiles {
   float a[64];
   float b[2][32];
   float last[4];
