@@ -25,6 +25,8 @@ inline constexpr llvm::StringLiteral kAllocate = "smemlint.allocate";     // (de
 inline constexpr llvm::StringLiteral kDeallocate = "smemlint.deallocate"; // (descriptor)
 inline constexpr llvm::StringLiteral kOverwrite = "smemlint.overwrite";   // (variable)
 inline constexpr llvm::StringLiteral kLoopBound = "smemlint.loopBound";   // ()
+/// () before each jump, or Flang would fold a `return` into the test before it.
+inline constexpr llvm::StringLiteral kKeepJump = "smemlint.keepJump";
 
 } // namespace marker
 

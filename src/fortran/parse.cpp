@@ -4,6 +4,7 @@
 #include "fortran/flang.h"
 #include "fortran/host/host_code.h"
 #include "fortran/host/launches.h"
+#include "fortran/ir_tools.h"
 #include "smemlint/modules/foreign_ir.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -19,6 +20,16 @@ std::string describe(const InputError &error) {
   const SourceLocation &place = error.location;
   return llvm::StringRef(place.file).rsplit('/').second.str() +
          (place.line == 0 ? "" : ":" + std::to_string(place.line)) + ": " + error.message;
+}
+
+void dropJumpMarkers(llvm::Module &module) {
+  for (llvm::Function &function : module) {
+    for (llvm::CallInst *call : callsIn(function)) {
+      if (calleeOf(*call) == marker::kKeepJump) {
+        eraseCall(*call);
+      }
+    }
+  }
 }
 
 /// Lets files be linked that each hold a main program, or helpers of the same name.
@@ -56,6 +67,7 @@ public:
       if (result.module == nullptr) {
         continue;
       }
+      dropJumpMarkers(*result.module);
       prepareForLinking(*result.module);
       if (llvm::Function *program = result.module->getFunction("_QQmain")) {
         program->setName("_QQmain." + llvm::Twine(compilations_.size()));

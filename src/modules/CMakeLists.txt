@@ -1,1 +1,2 @@
-smemlint_stage(modules smemlint_frontend smemlint_symbolic nlohmann_json::nlohmann_json)
+smemlint_stage(modules smemlint_frontend smemlint_program smemlint_symbolic
+               nlohmann_json::nlohmann_json)

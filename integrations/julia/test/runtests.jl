@@ -133,7 +133,7 @@ function add_upper_half()
 end
 
 @testset "atomics beside plain reads" begin
-    @test isempty(check(add_upper_half; threads = 2))
+    @test isproved(check(add_upper_half; threads = 2))
     @test unique(last.(marks(check(add_upper_half; threads = 3)))) == ["add"]
 end
 

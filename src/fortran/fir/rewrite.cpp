@@ -112,6 +112,8 @@ private:
     } else if (name == "hlfir.declare" && !operation.operands.empty() &&
                fixedArrays_.contains(operation.operands[0])) {
       fixedArrays_[operation.result] = fixedArrays_.lookup(operation.operands[0]);
+    } else if (name == "cf.br") {
+      mark(marker::kKeepJump.str() + "#" + std::to_string(names_++), {});
     } else if (name == "hlfir.designate") {
       return rewriteElement(operation);
     } else if (name == "fir.end" && !loops_.empty() && indent == loops_.back() + 2) {
