@@ -89,14 +89,6 @@ std::string spellExtent(const program::Program &program, const Dimension &dimens
                : std::to_string(dimension.lowerBound) + ":" + std::to_string(last);
 }
 
-std::string spellThread(const execute::Thread &thread, uint32_t origin) {
-  const auto &[x, y, z] = thread.index;
-  return "thread (" + std::to_string(x + origin) + "," + std::to_string(y + origin) + "," +
-         std::to_string(z + origin) + ")" +
-         (thread.clusterRank == 0 ? ""
-                                  : " of block " + std::to_string(thread.clusterRank + origin));
-}
-
 int64_t floorDivide(int64_t value, int64_t divisor) {
   return value / divisor - (value % divisor < 0 ? 1 : 0);
 }
@@ -186,10 +178,13 @@ const Vocabulary &vocabularyOf(const Kernel &kernel) {
 }
 
 std::string spell(const Kernel &kernel, const execute::Thread &thread) {
-  return spellThread(thread, notationOf(kernel.program).origin);
+  const uint32_t origin = notationOf(kernel.program).origin;
+  const auto &[x, y, z] = thread.index;
+  return "thread (" + std::to_string(x + origin) + "," + std::to_string(y + origin) + "," +
+         std::to_string(z + origin) + ")" +
+         (thread.clusterRank == 0 ? ""
+                                  : " of block " + std::to_string(thread.clusterRank + origin));
 }
-
-std::string spell(const execute::Thread &thread) { return spellThread(thread, 0); }
 
 int64_t sourceSubscript(const Kernel &kernel, uint32_t object, int64_t index, uint64_t extent) {
   const std::vector<Dimension> dimensions =

@@ -21,7 +21,6 @@ std::string counted(uint64_t count, const std::string &noun);
 /// "thread (3,0,0)", and its block if that is not the cluster's first. Fortran and Julia count
 /// from 1.
 std::string spell(const Kernel &kernel, const execute::Thread &thread);
-std::string spell(const execute::Thread &thread);
 /// A subscript that counts from 0, as the source writes it for a dimension of `extent` elements.
 int64_t sourceSubscript(const Kernel &kernel, uint32_t object, int64_t index, uint64_t extent);
 /// "128 threads", "16x16 threads".
