@@ -51,6 +51,9 @@ static CUtensorMap encode(void *data) {
   cudaDriverEntryPointQueryResult found;
   cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &entry, 12000, cudaEnableDefault, &found);
   CUtensorMap map{};
+  if (found != cudaDriverEntryPointSuccess) {
+    return map;
+  }
   const cuuint64_t extents[] = {4096, 4096}, strides[] = {8192};
   const cuuint32_t box[] = {64, 16}, steps[] = {1, 2};
   reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(entry)(

@@ -94,6 +94,20 @@ void launchHalving(int count) {
   }
 }
 
+// CHECK-LABEL: kernel alternating
+// CHECK:     argument to = non-null
+// CHECK-NOT: launch at
+KERNEL(alternating, float *from, float *to)
+void launchAlternating(int trips) {
+  float *from, *to;
+  cudaMalloc(&from, 4);
+  cudaMalloc(&to, 4);
+  for (int i = 0; i < trips; ++i) {
+    alternating<<<1, 32, 32>>>(from, to);
+    std::swap(from, to);
+  }
+}
+
 // CHECK-LABEL: kernel late
 // CHECK: block (512, 1, 1)
 KERNEL(late)

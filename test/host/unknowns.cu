@@ -17,14 +17,14 @@
 // CHECK-NEXT: dynamic bytes n * 4
 // CHECK-NEXT: argument count = n
 // CHECK-NEXT: if n <= 96, by line [[@LINE+5]]
-// CHECK-NEXT: if (n % 48) == 0
+// CHECK-NEXT: if (n % 48) == 0, by line [[@LINE+7]]
 // CHECK-NEXT: scenario: block (96,1,1) {{.*}} 384 dynamic bytes, assuming n = 96
 KERNEL(related, int count)
 void launchRelated(int n) {
   if (n > 96) {
     return;
   }
-  assert(n % 48 == 0);
+  assert(n % 48 == 0 && "whole rows");
   related<<<1, n, n * sizeof(float)>>>(n);
 }
 

@@ -78,6 +78,19 @@ KERNEL(properties)
 // CHECK: dynamic bytes 300
 KERNEL(sized)
 
+// CHECK-LABEL: kernel copied
+// CHECK: dynamic bytes 900
+struct Plan {
+  std::vector<int> others;
+  int bytes[2] = {0, 900};
+};
+KERNEL(copied)
+void launchCopied() {
+  const Plan plan;
+  const Plan copy = plan;
+  copied<<<1, 32, copy.bytes[1]>>>();
+}
+
 // CHECK-LABEL: kernel series
 // CHECK: block (64, 1, 1)
 // CHECK: block (192, 1, 1)
@@ -86,7 +99,8 @@ KERNEL(series)
 // A default is a launch of its own, beside what the command line may put in its place.
 // CHECK-LABEL: kernel defaulted
 // CHECK: block (160, 1, 1)
-// CHECK: block ({{.*}}width
+// CHECK: block (width, 1, 1)
+// CHECK-NOT: opaque
 KERNEL(defaulted)
 
 // A long table of settings, asked twice.

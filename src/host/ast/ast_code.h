@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringMap.h>
 
 #include <deque>
 #include <memory>
@@ -57,6 +58,8 @@ public:
   Function &functionOf(const clang::FunctionDecl &declaration);
   Global &globalOf(const clang::VarDecl &declaration);
   Global &addFlag() { return globals_.emplace_back(Global{.zeroed = true, .staticLocal = true}); }
+  /// The one object that stands for all string literals with this text.
+  Global &literalOf(llvm::StringRef text) { return literals_[text]; }
   Node *add(Node node) { return &nodes_.emplace_back(std::move(node)); }
   /// Whether a constant expression may have another value on the host than in this device pass.
   bool differsOnHost(const clang::Stmt *expression);
@@ -85,6 +88,7 @@ private:
   std::deque<Type> types_;
   std::deque<Function> functions_;
   std::deque<Global> globals_;
+  llvm::StringMap<Global> literals_;
   std::deque<Node> nodes_;
   llvm::DenseMap<const clang::Type *, const Type *> typeIndex_;
   llvm::DenseMap<const clang::Decl *, Function *> functionIndex_;

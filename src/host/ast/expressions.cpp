@@ -111,6 +111,8 @@ const Node *Translator::otherExpression(const Expr &expr) {
     const Expr *value = llvm::cast<clang::MaterializeTemporaryExpr>(expr).getSubExpr();
     return sequence({initialise(address, value), address});
   }
+  case Stmt::StringLiteralClass:
+    return addressOf(code_.literalOf(llvm::cast<clang::StringLiteral>(expr).getBytes()));
   case Stmt::CXXThisExprClass:
     return self();
   case Stmt::CXXDefaultInitExprClass:

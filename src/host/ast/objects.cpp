@@ -43,6 +43,9 @@ const Node *Translator::initialiseAggregate(const Node *address, const Expr &exp
       conversion != nullptr && typeOf(*conversion->getSubExpr()) == type) {
     return initialise(address, conversion->getSubExpr());
   }
+  if (const auto *copy = dyn_cast<clang::ArrayInitLoopExpr>(&expr); copy != nullptr && !type->ownsMemory) {
+    return make(Kind::Copy, type, {address, expression(copy->getCommonExpr()->getSourceExpr())});
+  }
   if (const auto *literal = dyn_cast<clang::CompoundLiteralExpr>(&expr)) {
     return initialise(address, literal->getInitializer());
   }

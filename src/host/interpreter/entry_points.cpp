@@ -30,7 +30,9 @@ void Interpreter::callEntryPoint(const EntryPoint &entry) {
   for (const Parameter &parameter : code_.parametersOf(entry.function)) {
     arguments.push_back(entryArgument(entry, parameter, arguments.size()));
   }
-  commandLine_ = entry.function.isMain() && arguments.size() > 1 ? arguments[1] : kNothing;
+  const bool takesOptions = entry.function.isMain() && arguments.size() > 1;
+  argumentCount_ = takesOptions ? arguments[0] : kNothing;
+  commandLine_ = takesOptions ? arguments[1] : kNothing;
   enter(entry.function, nullptr, terms_.object(), arguments, kVoidType);
 }
 

@@ -89,11 +89,14 @@ TermId Interpreter::evaluateLoad(const Node &node) {
     return kNothing;
   }
   const TermId loaded = memory_.load(path_.heap, address, *node.type, {node.origin, node.name});
-  Source *source = terms_.sourceOf(loaded);
-  if (source != nullptr && source->expression == nullptr) {
-    source->expression = node.origin;
+  const Term &term = terms_[loaded];
+  for (const TermId choice : {loaded, term.is(Op::Select) ? term.operands[1] : kNothing,
+                              term.is(Op::Select) ? term.operands[2] : kNothing}) {
+    if (Source *source = terms_.sourceOf(choice); source != nullptr && source->expression == nullptr) {
+      source->expression = node.origin;
+    }
   }
-  const TermId property = source != nullptr && node.value == 1 ? device_.property(node.name) : kNothing;
+  const TermId property = term.role == Term::Role::Value && node.value == 1 ? device_.property(node.name) : kNothing;
   return property != kNothing ? property : loaded;
 }
 

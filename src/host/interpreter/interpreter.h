@@ -92,8 +92,9 @@ private:
 
   // loops.cpp
   void evaluateLoop(const Node &loop);
+  [[nodiscard]] bool endsWithInput(const Path &exit, TermId newest);
   bool stopsAtOverflow(TermId variable, const Type &type, const Heap &before);
-  void summariseLoop(const Node &loop, const Heap &beforeLastTrip);
+  void summariseLoop(const Node &loop, const Heap &otherTrip);
   bool useClosedForms(Heap &entry, const Changes &changes, TermId newest);
   TermId closedForm(const Change &change, TermId next, TermId trip, TermId newest);
 
@@ -161,6 +162,7 @@ private:
   std::vector<Path> thrown_; ///< Paths that wait for a handler.
   unsigned openTries_ = 0;
   const EntryPoint *entry_ = nullptr;
+  TermId argumentCount_ = kNothing; ///< `argc`
   TermId commandLine_ = kNothing;            ///< `argv`
   llvm::SetVector<Global *> deviceVariables_; ///< Those that host code has named.
   std::optional<uint64_t> gap_; ///< Between the two constants that were compared last.

@@ -22,6 +22,8 @@ Api apiOf(std::string_view name) {
       .Cases({"Memcpy", "MemcpyAsync"}, Api::Copy)
       .Cases({"MemcpyToSymbol", "MemcpyToSymbolAsync"}, Api::CopyToSymbol)
       .Cases({"GetFuncBySymbol", "GetKernel", "KernelGetFunction", "GetSymbolAddress"}, Api::Alias)
+      .StartsWith("GetDriverEntryPoint", Api::EntryPoint)
+      .Case("GetProcAddress", Api::EntryPoint)
       .Case("GetDeviceProperties", Api::DeviceProperties)
       .Case("DeviceGetAttribute", Api::DeviceAttribute)
       .Case("FuncGetAttributes", Api::FunctionAttributes)

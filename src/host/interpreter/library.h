@@ -14,6 +14,7 @@ enum class Api : uint8_t {
   Copy,
   CopyToSymbol,
   Alias, ///< Gives a handle or a device address for its second argument.
+  EntryPoint,
   DeviceProperties,
   DeviceAttribute,
   FunctionAttributes,

@@ -18,11 +18,11 @@ struct TripLimits {
 constexpr unsigned kMaxTrips = 64;
 /// Sizes have this many bits, so a loop that doubles or halves one ends within as many trips.
 constexpr unsigned kSizeBits = 31;
-constexpr TripLimits kLaunchingLoop{2, 200000};
+constexpr TripLimits kLaunchingLoop{2, 800000};
 constexpr TripLimits kPlainLoop{1, 3000};
 constexpr TripLimits kScalingLoop{kSizeBits, 8000};
 /// A loop takes no more than this share of the steps that are left.
-constexpr uint64_t kShareOfSteps = 4;
+constexpr uint64_t kShareOfSteps = 3;
 
 /// Tells from the distance between a counter and its bound that a loop will be long.
 class Forecast {
@@ -48,12 +48,14 @@ void Interpreter::evaluateLoop(const Node &loop) {
                                                  : kPlainLoop;
   const uint64_t end = steps_ + std::min(limits.steps, (limit_ - steps_) / kShareOfSteps);
   const bool endsInBody = lacksTest(loop);
-  const auto &jumps = frames_.back().jumps;
+  auto &jumps = frames_.back().jumps;
   Forecast forecast;
   unsigned forks = 0;
   for (unsigned trip = 1;; ++trip) {
     const size_t waiting = jumps.size();
-    const Heap before = path_.heap;
+    const TermId newest = terms_.next();
+    const Sightings::Mark seen = sightings_.mark();
+    Path before = path_;
     gap_.reset();
     evaluate(loop.children[0]);
     const bool testForks = jumps.size() > waiting;
@@ -64,16 +66,34 @@ void Interpreter::evaluateLoop(const Node &loop) {
     }
     forks += testForks || (endsInBody && jumps.size() > waiting) ? 1 : 0;
     if (scaling != nullptr && forks != 0 &&
-        (stopsAtOverflow(evaluate(scaling->children[0]), *scaling->type, before) ||
+        (stopsAtOverflow(evaluate(scaling->children[0]), *scaling->type, before.heap) ||
          forks == limits.forks)) {
       jump(loop.value, std::exchange(path_, {}));
       return;
     }
+    if (!launching && testForks && endsWithInput(jumps[waiting].second, newest)) {
+      // One unknown for each option says more than a choice between it and its default.
+      jumps.resize(waiting);
+      sightings_.rollBack(seen);
+      std::swap(path_, before);
+      summariseLoop(loop, before.heap);
+      return;
+    }
     if (isLong || forks == limits.forks || trip > kMaxTrips || steps_ > end) {
-      summariseLoop(loop, before);
+      summariseLoop(loop, before.heap);
       return;
     }
   }
+}
+
+/// Whether a path leaves a loop because the options, or what the trip reads, have run out.
+bool Interpreter::endsWithInput(const Path &exit, TermId newest) {
+  return !exit.guards.empty() &&
+         llvm::any_of(terms_[exit.guards.back().condition].operands, [&](TermId operand) {
+           const Source *source = terms_.sourceOf(operand);
+           const bool justRead = operand >= newest && source != nullptr && source->isResult;
+           return isInput(operand) && (operand == argumentCount_ || justRead);
+         });
 }
 
 /// A variable that has doubled past its type's range exceeds every size, and is left so.
@@ -87,8 +107,9 @@ bool Interpreter::stopsAtOverflow(TermId variable, const Type &type, const Heap 
   return true;
 }
 
-/// Makes unknown all that a trip can change, and then runs one trip for all that remain.
-void Interpreter::summariseLoop(const Node &loop, const Heap &beforeLastTrip) {
+/// Makes unknown all that a trip can change, and then runs one trip for all that remain. The heap at
+/// the start of a neighbouring trip gives a first idea of what changes.
+void Interpreter::summariseLoop(const Node &loop, const Heap &otherTrip) {
   ++summaries_;
   auto &jumps = frames_.back().jumps;
   const size_t waiting = jumps.size();
@@ -103,7 +124,7 @@ void Interpreter::summariseLoop(const Node &loop, const Heap &beforeLastTrip) {
     evaluate(loop.children[0]);
     evaluate(loop.children[1]);
   };
-  memory_.widen(entry.heap, beforeLastTrip, newest, changes);
+  memory_.widen(entry.heap, otherTrip, newest, changes);
   runTrip();
   while (path_.live && memory_.widen(entry.heap, path_.heap, newest, changes)) {
     runTrip();
@@ -123,17 +144,28 @@ void Interpreter::summariseLoop(const Node &loop, const Heap &beforeLastTrip) {
   path_ = {};
 }
 
-/// Ties the values that each trip steps or scales to the number of the trip.
+/// Ties the values that each trip steps, scales or swaps to the number of the trip.
 bool Interpreter::useClosedForms(Heap &entry, const Changes &changes, TermId newest) {
   const TermId trip = terms_.unknown({.name = "trip"});
   bool found = false;
-  for (const auto &[place, change] : changes) {
-    if (change.unknown == kNothing) {
+  const auto nextOf = [&](const Changes::value_type &changed) {
+    const auto &[place, change] = changed;
+    return change.unknown != kNothing ? load(terms_.add(place.first, place.second), *change.type) : kNothing;
+  };
+  for (const Changes::value_type &changed : changes) {
+    const auto &[place, change] = changed;
+    const TermId next = nextOf(changed);
+    if (next == kNothing) {
       continue;
     }
-    const TermId address = terms_.add(place.first, place.second);
-    if (const TermId form = closedForm(change, load(address, *change.type), trip, newest)) {
-      memory_.store(entry, address, *change.type, form);
+    const auto swapped = llvm::find_if(changes, [&](const Changes::value_type &other) {
+      return other.second.unknown == next && nextOf(other) == change.unknown;
+    });
+    const TermId form = swapped == changes.end()
+        ? closedForm(change, next, trip, newest)
+        : terms_.select(terms_.truth(terms_.apply(Op::And, trip, terms_.constant(1))), swapped->second.before, change.before);
+    if (form != kNothing) {
+      memory_.store(entry, terms_.add(place.first, place.second), *change.type, form);
       found = true;
     }
   }

@@ -367,7 +367,7 @@ void Memory::widen(Heap &heap, TermId object, const Cell &changed, Change &chang
   const Type &type = *changed.type;
   // As in a loop over options, which may store any number that it is given.
   const auto [older, newer] = std::minmax(change.before, changed.value);
-  const bool given = terms_.anyChoice(newer, [&](TermId choice) {
+  const bool given = type.isInteger() && llvm::any_of(objectsOf(newer), [&](TermId choice) {
     const Source *source = terms_.sourceOf(choice);
     return source != nullptr && source->origin == Origin::Input && choice > older;
   });

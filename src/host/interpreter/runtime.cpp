@@ -29,6 +29,7 @@ size_t leastArguments(Api api) {
   case Api::Launch:
   case Api::BestBlock:
     return 5;
+  case Api::EntryPoint:
   case Api::AllocatePitched:
   case Api::Copy:
   case Api::CopyToSymbol:
@@ -71,6 +72,12 @@ void Interpreter::callRuntime(Api api, Function *function, const Invocation &inv
     copyToDevice(arguments.size() > 3 ? terms_.apply(Op::Add, arguments[0], arguments[3])
                                       : arguments[0],
                  arguments[1], arguments[2]);
+    return;
+  case Api::EntryPoint:
+    store(arguments[1], kPointerType, terms_.object());
+    if (terms_.isAddress(arguments.back())) {
+      store(arguments.back(), kIntType, terms_.constant(0)); // It was found.
+    }
     return;
   case Api::Alias:
     store(arguments[0], kPointerType, arguments[1]);

@@ -83,7 +83,7 @@ std::optional<TermId> Interpreter::callOnMemory(std::string_view name, const Inv
   }
   if (name == "memset" && terms_.constantOf(arguments[1]) == 0) {
     memory_.zero(path_.heap, arguments[0], *type);
-  } else if (name == "memcpy") {
+  } else if (name == "memcpy" || name == "__builtin_memcpy") {
     memory_.copy(path_.heap, arguments[0], arguments[1], *type, nullptr);
   } else {
     return std::nullopt;

@@ -44,6 +44,7 @@ struct Source {
   int64_t multipleOf = 1;
   const Type *type = nullptr; ///< Null where the range is exact.
   Origin origin = Origin::Opaque;
+  bool isResult = false; ///< Of a call.
   bool persistent = false; ///< Earlier calls of an entry point left it behind.
 
   [[nodiscard]] bool isPointer() const {

@@ -9,14 +9,15 @@ bool Interpreter::isInput(TermId value) {
   return source != nullptr && source->origin == Origin::Input;
 }
 
-/// A pointer that the caller supplies leads to the caller's code, and any other to this file's.
+/// A pointer from the caller or the driver leads to their code, and any other to this file's.
 TermId Interpreter::callThroughUnknown(TermId callee, const Invocation &invocation) {
   if (terms_.constantOf(callee) == 0) {
     path_ = {};
     return kNothing;
   }
+  const bool fromElsewhere = isInput(callee) || terms_.isAddress(callee);
   for (Function *candidate : code_.functions()) {
-    if (candidate->addressTaken && !isInput(callee) &&
+    if (candidate->addressTaken && !fromElsewhere &&
         code_.parametersOf(*candidate).size() == invocation.arguments.size()) {
       skip(*candidate);
     }
@@ -72,7 +73,7 @@ Origin Interpreter::originOfResults(const Function *function, const Invocation &
 TermId Interpreter::resultOfUnknown(Function *function, const Invocation &invocation,
                                     Origin origin) {
   const Type &type = *invocation.node.type;
-  const Source source{.expression = invocation.node.origin, .origin = origin};
+  const Source source{.expression = invocation.node.origin, .origin = origin, .isResult = true};
   const bool writes =
       llvm::any_of(invocation.node.written, [](const Type *written) { return written != nullptr; });
   if (function == nullptr || type.kind == Type::Kind::Void || writes) {
