@@ -35,6 +35,14 @@ void launchBadCall() {
   badCall<<<1, 32, bytes>>>();
 }
 
+// CHECK-LABEL: kernel badLauncher
+// CHECK: limit: the kernel is handed to code
+KERNEL(badLauncher)
+void launchBadLauncher() {
+  badLauncher<<<1, 32, 32>>>();
+  missingLauncher(badLauncher, 64);
+}
+
 // CHECK-LABEL: kernel amidErrors
 // CHECK: block (48, 1, 1)
 KERNEL(amidErrors)

@@ -170,7 +170,8 @@ const Node *Translator::unknown(const Expr &expr) {
   return node;
 }
 
-/// Where Clang could not make sense of an expression, it may have changed any variable in it.
+/// Where Clang could not make sense of an expression, it may have changed any variable in it, and
+/// launched any kernel.
 const Node *Translator::recover(const Expr &expr) {
   const auto *operation = dyn_cast<clang::BinaryOperator>(&expr);
   const bool onlyReads = (operation != nullptr && !operation->isAssignmentOp()) ||
@@ -184,6 +185,11 @@ const Node *Translator::recover(const Expr &expr) {
     }
     const Node *value = expression(part);
     const clang::QualType type = part->getType();
+    if (value->kind == Kind::Function && value->function->kernel) {
+      Node *handOver = startCall(&kVoidType, make(Kind::Allocate, &kPointerType), nullptr, value);
+      handOver->origin = &expr;
+      value = handOver;
+    }
     if (!onlyReads && !part->isTypeDependent() && !type.isNull()) {
       if (part->isLValue() && !type.isConstQualified() && !type->isFunctionType()) {
         value = make(Kind::Forget, code_.typeOf(type), {value});

@@ -60,7 +60,10 @@ void AstCode::survey() {
   // Scanning adds functions, which would invalidate iterators.
   for (size_t index = 0; index < functions_.size(); ++index) {
     Function &function = functions_[index];
-    if (function.followable && !function.basic) {
+    // What a function that is not followed may write or launch matters too.
+    const bool hostCode = !function.onDevice && function.declaration != nullptr &&
+                          !function.declaration->isDependentContext() && function.declaration->hasBody();
+    if ((function.followable || hostCode) && !function.basic) {
       scan(function);
     }
   }

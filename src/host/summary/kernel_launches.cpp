@@ -45,9 +45,9 @@ std::string describe(Gap::Kind kind) {
   case Gap::Kind::UnknownKernel:
     return "this launches a kernel that could not be identified; name the kernel at the launch";
   case Gap::Kind::KernelHandedOver:
-    return "the kernel is handed to code that is not in sight, which may launch it";
+    return "the kernel is handed to code that is not in sight or does not compile, which may launch it";
   default:
-    return "the host code that launches it was too long to follow to its end";
+    return "the host code that launches it could not be followed to its end";
   }
 }
 
