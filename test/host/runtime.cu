@@ -111,6 +111,17 @@ void launchOnce() {
   once<<<1, 32, 70000>>>();
 }
 
+// The first call opts in for the kernel that it picks, and a later one may pick the other.
+// CHECK-LABEL: kernel variant<true>
+// CHECK:     opt-in bytes masked ? 70000 : -1
+// CHECK-NOT: opaque
+template <bool> KERNEL(variant)
+void launchVariant(bool masked) {
+  auto *kernel = masked ? variant<true> : variant<false>;
+  static const cudaError_t raised = cudaFuncSetAttribute(kernel, kLimit, 70000);
+  kernel<<<1, 32, 70000>>>();
+}
+
 // CHECK-LABEL: kernel instance<1>
 // CHECK:     opt-in bytes 80000
 // CHECK-LABEL: kernel instance<2>

@@ -30,7 +30,8 @@ TermId Terms::append(Role role, size_t index) {
 
 TermId Terms::intern(Op op, std::array<TermId, 3> operands, bool boolean) {
   const auto [a, b, c] = operands;
-  const auto [entry, added] = applications_.try_emplace({static_cast<unsigned>(op), a, b, c}, next());
+  const auto [entry, added] =
+      applications_.try_emplace({static_cast<unsigned>(op), a, b, c}, next());
   if (added) {
     terms_.push_back({{Kind::Apply, op, 0, operands}, Role::None, boolean});
   }
@@ -55,8 +56,9 @@ Source *Terms::sourceOf(TermId id) {
 
 std::optional<double> Terms::realOf(TermId id) const {
   const Term &term = terms_[id];
-  return term.is(Op::FPResize) ? std::optional(std::bit_cast<double>(terms_[term.operands[0]].value))
-                               : std::nullopt;
+  return term.is(Op::FPResize)
+             ? std::optional(std::bit_cast<double>(terms_[term.operands[0]].value))
+             : std::nullopt;
 }
 
 TermId Terms::constant(int64_t value) {
@@ -74,7 +76,9 @@ TermId Terms::unknown(const Source &source) {
   return id;
 }
 
-TermId Terms::object(Origin contents) { return append(Role::Object, static_cast<size_t>(contents)); }
+TermId Terms::object(Origin contents) {
+  return append(Role::Object, static_cast<size_t>(contents));
+}
 
 TermId Terms::global(Global &global) {
   const auto [entry, added] = entities_.try_emplace(&global, next());
@@ -121,7 +125,8 @@ bool Terms::isAddress(TermId id) const { return terms_[root(id)].role >= Role::O
 
 bool Terms::isPointer(TermId id) const {
   const Term &term = terms_[root(id)];
-  return term.role >= Role::Object || (term.role == Role::Value && sources_[term.value].isPointer());
+  return term.role >= Role::Object ||
+         (term.role == Role::Value && sources_[term.value].isPointer());
 }
 
 TermId Terms::distanceFromRoot(TermId address) {
@@ -145,7 +150,8 @@ bool Terms::anyChoice(TermId id, llvm::function_ref<bool(TermId)> test, unsigned
   if (!term.is(Op::Select) || depth == kChoiceDepth) {
     return test(id);
   }
-  return anyChoice(term.operands[1], test, depth + 1) || anyChoice(term.operands[2], test, depth + 1);
+  return anyChoice(term.operands[1], test, depth + 1) ||
+         anyChoice(term.operands[2], test, depth + 1);
 }
 
 TermId Terms::apply(Op op, TermId a, TermId b) {
@@ -286,6 +292,9 @@ TermId Terms::select(TermId condition, TermId a, TermId b) {
   }
   const auto under = [&](TermId side, unsigned operand) {
     const Term &term = terms_[side];
+    if (term.is(Op::Select) && term.operands[0] == terms_[condition].negation) {
+      return term.operands[operand == 1 ? 2 : 1];
+    }
     return term.is(Op::Select) && term.operands[0] == condition ? term.operands[operand] : side;
   };
   a = under(a, 1);
