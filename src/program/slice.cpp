@@ -212,14 +212,20 @@ private:
     bool added = false;
     for (uint32_t id = 0; id < program_.instructions.size(); ++id) {
       const Instruction &instruction = program_.instructions[id];
-      if (slice_.movesValues[id] || !writesMemory(instruction.op)) {
+      if (slice_.movesValues[id] ||
+          !(writesMemory(instruction.op) || instruction.op == Op::UnknownCall)) {
         continue;
       }
       Roots wanted = slice_.valuesRead;
       if (slice_.detail == Detail::Addresses) {
         wanted.shared = instruction.has(kFloat) ? 0 : integersRead_.shared;
       }
-      if (graph_.writes(instruction).meets(wanted)) {
+      Roots written = graph_.writes(instruction);
+      for (const Operand &operand : instruction.operands) {
+        written.local |=
+            instruction.op == Op::UnknownCall ? graph_.rootsOf(operand).local : written.local;
+      }
+      if (written.meets(wanted)) {
         include(id, true);
         added = true;
       }

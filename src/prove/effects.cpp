@@ -211,7 +211,7 @@ void Effects::barrier(const Instruction &instruction) {
   setFree(instruction, {}, Range{0, counts ? pool_.range(threads).high : 1});
 }
 
-/// A mask counts if it names each lane's own aligned group. Any other orders nothing here.
+/// A mask counts if it names each lane's own aligned group. One from a vote orders nothing here.
 void Effects::syncWarp(const Instruction &instruction) {
   const ExprId mask = read(instruction.operands[0], 32);
   for (unsigned shift = 5; shift >= 1; --shift) {
@@ -232,6 +232,9 @@ void Effects::syncWarp(const Instruction &instruction) {
       counter = pool_.plus(counter, 1);
       return;
     }
+  }
+  if ((pool_.marks(mask) & kOnComputed) == 0) {
+    refuse("a __syncwarp whose mask is no aligned group of lanes", instruction.site);
   }
 }
 

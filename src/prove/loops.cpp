@@ -338,6 +338,7 @@ void Encoder::runLoop(uint32_t loop) {
   }
   const ExprId trip = pool_.unknown({0, kMostTrips}, onTrip(depth));
   findClosedForms(pool_, *values, trip);
+  guessSteps(pool_, solver_, *values, trip);
   const std::pair<int64_t, bool> bound = boundTrips(*values, trip);
   bool geometric = false;
   bool irregular = written.local.any();

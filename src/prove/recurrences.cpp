@@ -1,6 +1,7 @@
 #include "prove/recurrences.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace smemlint::prove {
@@ -187,6 +188,50 @@ void findClosedForms(Pool &pool, Recurrences &loop, ExprId trip) {
       progress = loop.all[index].form == kNoExpr && !isGeometric(pool, loop, loop.all[index]) &&
                  solveCycle(pool, loop, index, trip);
     }
+  }
+}
+
+/// The first trips' steps are taken to go on, and the guesses that a trip can break are dropped.
+void guessSteps(Pool &pool, Solver &solver, Recurrences &loop, ExprId trip) {
+  const Pool::Marks standIns = onStandIn(loop.depth);
+  const auto after = [&](const Recurrence &own, ExprId step, ExprId trips) {
+    const ExprId sum = pool.add(own.start, pool.multiply(trips, step));
+    const auto most = static_cast<uint64_t>(pool.range(own.standIn).high);
+    return most > INT16_MAX
+               ? sum
+               : symbolic::wrapTo(pool, sum, std::bit_width(most) + (most > 1 ? 1 : 0));
+  };
+  std::array<Pool::Substitution, 3> firstTrips;
+  for (size_t number = 0; number < firstTrips.size(); ++number) {
+    for (const Recurrence &own : loop.all) {
+      const ExprId value =
+          number == 0 ? own.start : pool.substitute(own.next, firstTrips[number - 1], standIns);
+      firstTrips[number][own.standIn] = value;
+    }
+  }
+  std::map<Recurrence *, ExprId> steps;
+  for (Recurrence &own : loop.all) {
+    const ExprId step = pool.subtract(firstTrips[1][own.standIn], own.start);
+    if (own.form == kNoExpr && pool.constantOf(step) &&
+        firstTrips[2][own.standIn] == after(own, step, pool.constant(2))) {
+      steps[&own] = step;
+    }
+  }
+  for (size_t dropped = steps.size(); dropped != 0;) {
+    Pool::Substitution forms;
+    for (Recurrence &own : loop.all) {
+      if (steps.contains(&own) || own.form != kNoExpr) {
+        forms[own.standIn] = steps.contains(&own) ? after(own, steps[&own], trip) : own.form;
+      }
+    }
+    dropped = std::erase_if(steps, [&](const auto &guess) {
+      const ExprId next = pool.substitute(guess.first->next, forms, standIns);
+      return solver.solve(pool.differ(next, after(*guess.first, guess.second,
+                                                  pool.plus(trip, 1)))) != Solver::Answer::No;
+    });
+  }
+  for (const auto &[own, step] : steps) {
+    own->form = after(*own, step, trip);
   }
 }
 

@@ -25,6 +25,8 @@ struct Recurrences {
 
 /// Sets the forms of those that add a fixed step, lag a trip behind others, or cycle.
 void findClosedForms(Pool &pool, Recurrences &loop, ExprId trip);
+/// Sets the forms of those that wrap around, or that only add a fixed step as long as others do.
+void guessSteps(Pool &pool, symbolic::Solver &solver, Recurrences &loop, ExprId trip);
 /// Whether it is multiplied or divided in each trip, so that few trips use up its range.
 bool isGeometric(Pool &pool, const Recurrences &loop, const Recurrence &recurrence);
 /// For each, whether threads in the same trip may differ in it.

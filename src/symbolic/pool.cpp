@@ -267,8 +267,11 @@ ExprId Pool::remainder(ExprId a, ExprId b) {
   if (const std::optional<int64_t> quotient = constantOf(divide(rest, b))) {
     return combine(rest, b, -*quotient);
   }
-  if (is(rest, Op::URem) && constantOf((*this)[rest].operands[1]).value_or(1) % *divisor == 0) {
-    return remainder((*this)[rest].operands[0], b);
+  for (const auto &[atom, factor] : linear(rest).terms) {
+    const auto [whole, modulus, unused] = (*this)[atom].operands;
+    if (is(atom, Op::URem) && constantOf(modulus).value_or(1) % *divisor == 0) {
+      return remainder(combine(rest, subtract(whole, atom), factor), b);
+    }
   }
   return apply(Op::URem, rest, b, {0, *divisor - 1});
 }

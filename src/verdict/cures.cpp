@@ -34,7 +34,8 @@ public:
     }
     // A block has few sizes left above it, so that a round one is easily taken for a large one.
     const symbolic::Launch &launch = *plan_.scenario.launch;
-    if (input_.kind == Input::Kind::HostUnknown && unknownsOf(launch, launch.block)[input_.slot.first]) {
+    if (input_.kind == Input::Kind::HostUnknown &&
+        unknownsOf(launch, launch.block)[input_.slot.first]) {
       if (std::optional<Cure> cure = round()) {
         return cure;
       }
@@ -76,6 +77,10 @@ private:
       if (result.clean() && !test(valueIn(result) + 1, 1).faulty() &&
           !test(valueIn(result) + 2, 1).faulty() &&
           !test(valueIn(result) * 3 / 2 + 2, 1).faulty()) {
+        return bisect(result);
+      }
+      // Rows that no longer overlap may have left the array instead.
+      if (result.kind == Result::Kind::Silent && faulty_.sighting->has(kAtAssumedAddress)) {
         return bisect(result);
       }
     }
@@ -136,15 +141,16 @@ private:
     return std::nullopt;
   }
 
-  /// Narrows the gap between the faulty value and a clean one to nothing.
+  /// Narrows the gap between the faulty value and one that shows no fault to nothing.
   std::optional<Cure> bisect(Result clean) {
-    if (!clean.clean()) {
+    if (clean.outcome == nullptr || clean.faulty() || clean.kind == Result::Kind::Refused) {
       return std::nullopt;
     }
     const int outward = valueIn(clean) < value_ ? -1 : 1;
-    Cure cure{{outward < 0 ? Condition::Kind::AtMost : Condition::Kind::AtLeast, input_},
-              faulty_,
-              {clean.outcome}};
+    Cure cure{{outward < 0 ? Condition::Kind::AtMost : Condition::Kind::AtLeast, input_}, faulty_};
+    if (clean.clean()) {
+      cure.clean.push_back(clean.outcome);
+    }
     int64_t good = valueIn(clean);
     int64_t bad = value_;
     // The prover's witnesses often lie right at the edge.
@@ -160,6 +166,9 @@ private:
                     ? result
                     : clean;
       }
+    }
+    if (!clean.clean()) {
+      return std::nullopt;
     }
     cure.condition.bound = good;
     cure.clean.insert(cure.clean.begin(), clean.outcome);

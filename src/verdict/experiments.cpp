@@ -12,8 +12,8 @@ using Kind = Experiments::Result::Kind;
 
 namespace {
 
-constexpr uint64_t kSteps = 400'000'000;
-constexpr uint64_t kFewestSteps = 40'000'000;
+constexpr uint64_t kSteps = 160'000'000;
+constexpr uint64_t kFewestSteps = 20'000'000;
 
 uint64_t hashOf(const Plan &plan) {
   const symbolic::Scenario &scenario = plan.scenario;

@@ -53,6 +53,15 @@ bool outgrowsItsOwnSize(const Cure &cure) {
          feeds(cure, {&launch.dynamicBytes, 1}) && feeds(cure, seen);
 }
 
+/// Regions that are laid out from a size overlap for all but the smallest.
+bool racesUnlessTiny(const Cure &cure) {
+  constexpr int64_t kTiny = 8;
+  const Sighting &fault = *cure.witness.sighting;
+  return fault.is<Race>() && fault.has(kAtAssumedAddress) && !fault.has(kAtDataIndex) &&
+         cure.condition.kind == Kind::AtMost && cure.condition.bound < kTiny &&
+         feeds(cure, {&launchOf(cure).dynamicBytes, 1});
+}
+
 /// Only a grid of one block is free of the fault, and the value decides how many there are.
 bool needsOneBlock(const Cure &cure) {
   const Launch &launch = launchOf(cure);
@@ -138,6 +147,10 @@ bool isCapped(Experiments &experiments, const Cure &cure) {
 
 } // namespace
 
+bool onlyExcludesZero(const Condition &condition) {
+  return condition.kind == Kind::AtLeast && condition.bound == 1 && !condition.other;
+}
+
 std::optional<Admission> findAdmission(const Cure &cure) {
   const Input &input = cure.condition.subject;
   const bool upper = cure.condition.kind == Kind::AtMost;
@@ -182,6 +195,9 @@ bool isMeant(Experiments &experiments, const Cure &cure) {
     return true;
   }
   const Sighting &fault = *cure.witness.sighting;
+  if (onlyExcludesZero(cure.condition)) {
+    return false;
+  }
   if (fault.is<Misaligned>() ||
       (fault.is<OutOfBounds>() && cure.condition.subject.kind == Input::Kind::DataScale)) {
     return false;
@@ -189,7 +205,7 @@ bool isMeant(Experiments &experiments, const Cure &cure) {
   if (fault.is<ExcessCapacity>()) {
     return isCapped(experiments, cure);
   }
-  if (outgrowsItsOwnSize(cure)) {
+  if (outgrowsItsOwnSize(cure) || racesUnlessTiny(cure)) {
     return true;
   }
   // A block of an odd size takes other paths through any tree, which says nothing of intent.

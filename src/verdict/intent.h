@@ -8,6 +8,9 @@ namespace smemlint::verdict {
 /// Whether the code shows that it means to take the values that a cure would rule out.
 bool isMeant(Experiments &experiments, const Cure &cure);
 
+/// No one needs to be told that an empty problem is a special case.
+bool onlyExcludesZero(const symbolic::Condition &condition);
+
 /// The host's test that bounds the cure's input on the side that the fault needs.
 std::optional<Admission> findAdmission(const Cure &cure);
 

@@ -1,6 +1,7 @@
 #include "verdict/launch_case.h"
 
 #include "smemlint/symbolic/expressions.h"
+#include "verdict/intent.h"
 
 #include <algorithm>
 #include <numeric>
@@ -135,6 +136,11 @@ void LaunchCase::weighNewRuns() {
   }
 }
 
+bool LaunchCase::hasUnclearFault() const {
+  return std::ranges::any_of(
+      entries_, [](const Entry &entry) { return entry.weight.kind == Weight::Kind::Unclear; });
+}
+
 bool LaunchCase::hasProvableFault() const {
   return std::ranges::any_of(entries_, [](const Entry &entry) {
     const auto *misaligned = std::get_if<Misaligned>(&entry.sighting.event);
@@ -194,17 +200,20 @@ void LaunchCase::conclude(std::vector<Observation> &observations, Status &status
                                      ? program.location
                                      : program.siteOf(sighting.instruction).userLocation();
     const std::string line = std::to_string(place.line);
+    if (sighting.is<OutOfBounds>() && weight.kind == Weight::Kind::Fault) {
+      status.addOverrun(sighting.instruction);
+    }
     if (weight.kind == Weight::Kind::Unclear) {
-      status.addGap(
-          {"unweighed", place,
-           "some inputs show a fault at line " + line +
-               ", and the budget ran out before it was clear which; --effort=deep raises it"});
+      status.addGap({"unweighed", place,
+                     "some inputs show a fault at line " + line +
+                         ", and no simple condition tells which; assert what the kernel needs, or "
+                         "use --effort=deep"});
     } else if (weight.kind == Weight::Kind::Relation) {
       status.addRemark({"inferred-shape", place,
                         "line " + line +
                             " shows a fault if the block does not fit the arguments; "
                             "state the launch to check it"});
-    } else {
+    } else if (!weight.observation.unmeant || !onlyExcludesZero(*weight.observation.condition)) {
       observations.push_back(weight.observation);
     }
   }

@@ -29,6 +29,7 @@ public:
 
   /// Whether there is a fault of a kind that a proof rules out.
   [[nodiscard]] bool hasProvableFault() const;
+  [[nodiscard]] bool hasUnclearFault() const;
   /// The conditions under which the faults that are not meant do not show.
   [[nodiscard]] std::vector<symbolic::Condition> conditions() const;
   /// A run that came to its end, and meets those conditions.

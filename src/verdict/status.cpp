@@ -121,7 +121,9 @@ void Status::addUnreached(const Runner &runner) {
                   ", behind the condition at " + placeOf(test)});
     }
   }
-  if (const std::set<uint32_t> accesses = runner.progress.unresolved(); !accesses.empty()) {
+  std::set<uint32_t> accesses = runner.progress.unresolved();
+  std::erase_if(accesses, [&](uint32_t id) { return overruns_.contains(id); });
+  if (!accesses.empty()) {
     addGap({"unresolved", program_.siteOf(*accesses.begin()).userLocation(),
             "found no input that keeps the index in bounds at " + listPlaces(program_, accesses)});
   }

@@ -14,6 +14,8 @@ public:
   void addGap(Limit limit) { gaps_.insert(std::move(limit)); }
   /// Some sampled inputs were not followed to the end, but others were.
   void addRemark(Limit limit) { remarks_.insert(std::move(limit)); }
+  /// An access that is reported as out of bounds, and so needs no input that keeps it inside.
+  void addOverrun(uint32_t instruction) { overruns_.insert(instruction); }
   /// The shortcuts of one launch's runs.
   void addRuns(const search::Explorer &explorer);
   /// The code that no run has reached.
@@ -23,6 +25,7 @@ public:
 
 private:
   const program::Program &program_;
+  std::set<uint32_t> overruns_;
   std::set<Limit> gaps_;
   std::set<Limit> remarks_;
 };

@@ -60,7 +60,8 @@ public:
     report.usesShared = usesShared(runner_.graph);
     for (LaunchCase &launch : cases_) {
       launch.weighNewRuns();
-      launch.proved = (launch.proved || !hasWork) && (proverAlone_ || !launch.hasProvableFault());
+      launch.proved = (launch.proved || !hasWork) &&
+                      (proverAlone_ || (!launch.hasProvableFault() && !launch.hasUnclearFault()));
       launch.conclude(verdict.observations, status_);
       report.launch =
           std::max(report.launch, std::optional(sourceOf(launch.explorer.scenarios().front())));
@@ -76,7 +77,9 @@ public:
         status_.addRuns(launch.explorer);
       }
       if (unproved_.empty() && !launch.proved) {
-        unproved_ = launch.hasProvableFault() ? "it has a fault" : launch.unproved;
+        unproved_ = launch.hasUnclearFault()    ? "some inputs show a fault"
+                    : launch.hasProvableFault() ? "it has a fault"
+                                                : launch.unproved;
       }
     }
     status_.addUnreached(runner_);

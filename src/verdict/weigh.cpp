@@ -42,6 +42,26 @@ bool onlyNeedsReaching(const Outcome &outcome, const Sighting &sighting) {
           (!scenario.blockAssumed || scenario.blockInferred));
 }
 
+/// Whether the fault lies in a loop that has doubled a stride often enough to overflow it.
+bool followsOverflow(const Graph &graph, const Outcome &outcome, const Sighting &sighting) {
+  constexpr uint32_t kTripsToOverflow = 30;
+  const Program &program = graph.program;
+  const auto doubles = [&](const Phi &phi) {
+    const Instruction *next = graph.source(phi.incoming.back().value);
+    return next != nullptr && (next->op == Op::Mul || next->op == Op::Shl) &&
+           std::ranges::count(next->operands, Operand::reg(phi.result)) != 0;
+  };
+  for (uint32_t loop =
+           sighting.is<Race>() ? program.blocks[graph.blockOf(sighting.instruction)].loop : kNone;
+       loop != kNone; loop = program.loops[loop].parent) {
+    if (outcome.result.coverage.trips[loop] >= kTripsToOverflow &&
+        std::ranges::any_of(program.blocks[program.loops[loop].header].phis, doubles)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 NeededValue needed(const Program &program, const Plan &plan, const Input &input) {
   const symbolic::Launch &launch = *plan.scenario.launch;
   bool pointer = false;
@@ -76,7 +96,7 @@ bool growsWithData(Experiments &experiments, const Outcome &outcome, const Sight
 class Scale {
 public:
   Scale(Experiments &experiments, Explorer &explorer, Result witness)
-      : experiments_(experiments), explorer_(explorer), witness_(witness),
+      : experiments_(experiments), explorer_(explorer), first_(witness), witness_(witness),
         inputs_(witness.outcome->inputs) {
     // Data that is given by its address goes away with its pointer.
     const Plan &plan = witness.outcome->plan;
@@ -128,11 +148,13 @@ private:
     }
     if (const std::optional<Plan> small = explorer_.smallPlan()) {
       goals.push_back(*small);
-      // Sizes of 1 fit any array.
-      for (const Input &input : inputs_) {
-        goals.back() = experiments_.change(goals.back(), input, 1).value_or(goals.back());
+      // Such sizes fit any array.
+      for (const int64_t size : {1, 2}) {
+        goals.push_back(*small);
+        for (const Input &input : inputs_) {
+          goals.back() = experiments_.change(goals.back(), input, size).value_or(goals.back());
+        }
       }
-      goals.insert(goals.end() - 1, *small);
     }
     const Result start = witness_;
     for (const Plan &goal : inputs_.size() > 1 ? goals : std::vector<Plan>()) {
@@ -168,6 +190,8 @@ private:
   Weight conclude() {
     if (unmeant_) {
       relateToOtherInputs(experiments_, *unmeant_);
+    } else if (witness_.sighting->key != first_.sighting->key) {
+      witness_ = first_; // With smaller values, a race between warps has become one within a warp.
     }
     Weight weight{.observation = observe(*witness_.outcome, witness_.sighting->event)};
     Observation &observation = weight.observation;
@@ -197,16 +221,32 @@ private:
       observation.admission = findAdmission(meant_.front());
     }
     // Which sizes are meant is anyone's guess when the block is one.
-    if (plan.scenario.blockInferred && !meant_.empty() &&
-        !witness_.sighting->is<Race, Divergence>() && meant_.front().condition.subject.max > 1) {
+    const Sighting &fault = *witness_.sighting;
+    const bool ofSizes = !fault.is<Race, Divergence>() || fault.has(kAtAssumedAddress);
+    if (plan.scenario.blockInferred && !meant_.empty() && ofSizes &&
+        meant_.front().condition.subject.max > 1) {
       observation.unmeant = true;
       observation.condition = meant_.front().condition;
       weight.kind =
           isMereRelation(meant_.front()) ? Weight::Kind::Relation : Weight::Kind::Condition;
-    } else if (experiments_.exhausted()) {
+    } else if (plan.scenario.blockInferred && meant_.empty() && fault.has(kAtAssumedAddress) &&
+               (fault.is<UninitializedRead>() || fault.has(kAtDataIndex) ||
+                needsUnexplainedSizes())) {
+      weight.kind = Weight::Kind::Relation;
+    } else if (experiments_.exhausted() || (meant_.empty() && needsUnexplainedSizes())) {
       weight.kind = Weight::Kind::Unclear;
     }
     return weight;
+  }
+
+  /// Inputs place the access, and some are free of the fault, but no simple condition says which.
+  [[nodiscard]] bool needsUnexplainedSizes() const {
+    const Sighting &fault = *witness_.sighting;
+    return fault.has(kAtAssumedAddress) && witness_.outcome->plan.boundedSite == kNone &&
+           std::ranges::any_of(explorer_.outcomes(), [&](const Outcome &run) {
+             return run.plan.policy == witness_.outcome->plan.policy &&
+                    experiments_.read(run, fault).clean();
+           });
   }
 
   /// With no launch in sight, only the size of a static array makes a condition worth a note.
@@ -223,6 +263,7 @@ private:
 
   Experiments &experiments_;
   Explorer &explorer_;
+  Result first_;
   Result witness_;
   std::vector<Input> inputs_;
   std::vector<Cure> meant_;
@@ -255,7 +296,8 @@ Weight weigh(Experiments &experiments, Explorer &explorer, const Outcome &outcom
     plain.kind = Weight::Kind::Relation;
     return plain;
   }
-  if (fixed || onlyNeedsReaching(outcome, sighting)) {
+  if (fixed || (onlyNeedsReaching(outcome, sighting) &&
+                !followsOverflow(experiments.graph(), outcome, sighting))) {
     return plain;
   }
   // The size of what is loaded is never meant, unless the source bounds it.

@@ -11,7 +11,7 @@ struct Weight {
     Fault,     ///< An error or a warning.
     Condition, ///< A note: the kernel is right under `observation.condition`.
     Relation,  ///< The same, but it only ties arguments to a guessed shape, and gets no note.
-    Unclear,   ///< The budget ran out before the experiments could tell.
+    Unclear,   ///< The experiments could not tell.
   };
   Kind kind = Kind::Fault;
   Observation observation;

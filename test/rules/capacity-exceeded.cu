@@ -44,5 +44,5 @@ void launch(float *f, size_t bytes) {
   beyondArchitecture<<<1, 32, 99 * KiB>>>(f); // expect: capacity-exceeded
   cudaFuncSetAttribute(fillsArchitecture, cudaFuncAttributeMaxDynamicSharedMemorySize, 98 * KiB);
   fillsArchitecture<<<1, 32, 98 * KiB>>>(f);
-  sizeUnknown<<<1, 32, bytes>>>(f);
+  sizeUnknown<<<1, 32, bytes>>>(f); // expect: unguarded-size
 }

@@ -12,7 +12,7 @@
 //
 // Every finding needs a mark, and every kernel must be checked or uninstantiated. In NAME.bad.cu
 // the marks are alternatives: there is one finding, on any marked line. There and in NAME.good.cu,
-// notes are ignored.
+// a note needs no mark.
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -147,10 +147,11 @@ private:
     const bool alternatives = file_.ends_with(".bad.cu");
     for (const Object *finding : listOf(report, "findings")) {
       const std::string severity = textOf(*finding, "severity");
-      if (severity == "note" && (alternatives || file_.ends_with(".good.cu"))) {
+      const bool marked = takeMark(*finding);
+      if (!marked && severity == "note" && (alternatives || file_.ends_with(".good.cu"))) {
         continue;
       }
-      if (!takeMark(*finding)) {
+      if (!marked) {
         fail(lineOf(*finding), "unexpected " + severity + ": " + textOf(*finding, "message") +
                                    " [" + textOf(*finding, "rule") + "]");
       } else if (alternatives) {

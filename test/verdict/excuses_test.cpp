@@ -18,8 +18,10 @@ protected:
     program.instructions.emplace_back();
   }
 
-  [[nodiscard]] std::string_view of(Event event, uint32_t circumstances, unsigned later = 0, unsigned earlier = 0) const {
-    return excuseFor(program, {std::move(event), 0, 0, 0, circumstances, static_cast<uint16_t>(later), static_cast<uint16_t>(earlier)});
+  [[nodiscard]] std::string_view of(Event event, uint32_t circumstances, unsigned later = 0,
+                                    unsigned earlier = 0) const {
+    return excuseFor(program, {std::move(event), 0, 0, 0, circumstances,
+                               static_cast<uint16_t>(later), static_cast<uint16_t>(earlier)});
   }
 
   program::Program program;
@@ -65,9 +67,15 @@ TEST_F(Excuses, WrittenForOtherData) {
 }
 
 TEST_F(Excuses, InsideCollective) {
-  EXPECT_EQ(of(Race{.sameWarp = true}, kSameCollective, kCollective, kCollective | kWrite), "inside-collective");
+  EXPECT_EQ(of(Race{.sameWarp = true}, kSameCollective, kCollective, kCollective | kWrite),
+            "inside-collective");
   EXPECT_EQ(of(Race{}, kSameCollective, kCollective, kCollective | kWrite), "");
   EXPECT_EQ(of(Race{.sameWarp = true}, 0, kCollective, kWrite), "");
+}
+
+TEST_F(Excuses, CompletedRead) {
+  EXPECT_EQ(of(Race{}, kAfterWarpWait, kWrite), "completed-read");
+  EXPECT_EQ(of(Race{}, kAfterWarpWait, kWrite, kAsync), "");
 }
 
 TEST_F(Excuses, ToolkitScratch) {

@@ -23,6 +23,16 @@ void preset(Storage &storage, const Object &object) {
   }
 }
 
+/// Such an array is a collective's input or output, not its temporary storage.
+bool holdsNumbers(const Program &program, const Object &object) {
+  uint32_t type = object.dynamic ? kNone : object.type;
+  while (type != kNone && program.types[type].kind == Type::Kind::Array) {
+    type = program.types[type].element;
+  }
+  return type != kNone && program.types[type].kind != Type::Kind::Record &&
+         program.types[type].bytes > 1;
+}
+
 /// Whether an instruction can order some threads of a warp or a block without the others.
 bool ordersSomeThreads(const Instruction &instruction) {
   switch (instruction.op) {
@@ -199,7 +209,8 @@ void Detector::inspectCells(const Record &record, const Place &place, uint64_t b
         !proxyFences.separate(order.clocks, written, record)) {
       reportRace(written, record, place.offset, circumstancesOf(written, record), true);
     }
-    if (record.has(Record::kCollective) && written.has(Record::kCollective) && !reads) {
+    if (record.has(Record::kCollective) && written.has(Record::kCollective) && !reads &&
+        !holdsNumbers(program_, program_.objects[record.object])) {
       checkReuse(written, record, place.offset);
     }
   }

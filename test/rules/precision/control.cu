@@ -33,7 +33,7 @@ __global__ void padTail(const float *in, float *out, int n) {
   if (i < n) tile[threadIdx.x] = in[i];
   else tile[threadIdx.x ^ 32] = 0; // expect: shared-race
   __syncthreads();
-  out[i] = tile[threadIdx.x];
+  out[i] = tile[threadIdx.x]; // expect: uninitialized-read
 }
 
 // The race has nothing to do with the barrier that some threads skip.

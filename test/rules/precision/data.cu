@@ -11,7 +11,7 @@ __global__ void findSlot(const int *keys, int key, int count, int *out) {
   out[threadIdx.x] = slot;
 }
 
-// A count that data decides says nothing about the array's bound.
+// Nothing keeps more threads from passing the test than the array has room for.
 __global__ void collect(const float *in, int *out) {
   __shared__ int flags[64], kept[16];
   flags[threadIdx.x] = 0;
@@ -19,7 +19,7 @@ __global__ void collect(const float *in, int *out) {
   __syncthreads();
   int before = 0;
   for (int i = 0; i < threadIdx.x; ++i) before += flags[i];
-  if (flags[threadIdx.x]) kept[before] = threadIdx.x;
+  if (flags[threadIdx.x]) kept[before] = threadIdx.x; // expect: out-of-bounds (warning)
   __syncthreads();
   out[threadIdx.x] = kept[0];
 }

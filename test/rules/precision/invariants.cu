@@ -36,7 +36,7 @@ __global__ void binRows(const int *rows, int *out) {
 }
 
 // The pitch is the block's width, which no launch in sight tells.
-__global__ void smoothRows(float *image, int pitch) {
+__global__ void smoothRows(float *image, int pitch) { // expect-partial
   extern __shared__ float rows[];
   rows[threadIdx.y * pitch + threadIdx.x] = image[threadIdx.y * pitch + threadIdx.x];
   __syncthreads();
@@ -87,12 +87,12 @@ __global__ void mergeByRank(const int *a, const int *b, const int *lengths, int 
 }
 
 void launchMore(int *ints, int levels) {
-  sweepUp<<<1, 64>>>(ints, levels);
+  sweepUp<<<1, 64>>>(ints, levels); // expect: unguarded-size
   mergeByRank<<<1, 64>>>(ints, ints + 64, ints + 128, ints);
 }
 
 // The loaded length is a power of two, so the butterfly stays within the thread's own slice.
-__global__ void transformSlices(float *values, const unsigned *lengths) {
+__global__ void transformSlices(float *values, const unsigned *lengths) { // expect-partial
   extern __shared__ float slices[];
   const unsigned length = lengths[blockIdx.x];
   float *mine = slices + threadIdx.x * length;

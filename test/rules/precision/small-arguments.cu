@@ -17,7 +17,7 @@ __global__ void ownCellOnly(const float *in, float *out, int pitch) {
 }
 
 void launch(float *data, int size) {
-  blur<true><<<1, dim3(16, 16)>>>(data, data + 65536, size);
+  blur<true><<<1, dim3(16, 16)>>>(data, data + 65536, size); // expect: unguarded-size
   blur<false><<<1, dim3(16, 16)>>>(data, data + 65536, size);
-  ownCellOnly<<<1, dim3(16, 16)>>>(data, data + 65536, size);
+  ownCellOnly<<<1, dim3(16, 16)>>>(data, data + 65536, size); // expect: unguarded-size
 }
