@@ -1,4 +1,4 @@
-smemlint_stage(checks smemlint_verdict smemlint_clang)
+smemlint_stage(checks smemlint_verdict smemlint_clang smemlint_report)
 # The stable algorithms of libstdc++ 12 call a function that it has itself deprecated.
 target_compile_options(smemlint_checks PRIVATE -Wno-deprecated-declarations)
 

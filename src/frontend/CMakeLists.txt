@@ -9,7 +9,7 @@ foreach(header IN LISTS headers)
 endforeach()
 file(CONFIGURE OUTPUT embedded_headers.inc CONTENT "@embedded@" @ONLY)
 
-smemlint_stage(frontend smemlint_clang smemlint_host smemlint_program)
+smemlint_stage(frontend smemlint_clang smemlint_host smemlint_program smemlint_report)
 target_include_directories(smemlint_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 set(SMEMLINT_DEFAULT_CUDA_PATH "" CACHE PATH "A CUDA toolkit to use where no other is found")

@@ -121,9 +121,9 @@ std::optional<std::vector<Encoder::Exit>>
 Encoder::unroll(uint32_t loop, Edge entry, unsigned mostTrips, const Recurrences &values) {
   const std::tuple sizes{model_.accesses.size(), model_.meetings.size(), model_.returns.size(),
                          model_.assertions.size()};
-  std::vector<bool> doubles;
+  std::vector<bool> doubles(entry.values.size());
   for (size_t index = 0; index < entry.values.size(); ++index) {
-    doubles.push_back(isGeometric(pool_, values, values.all[index]));
+    doubles[index] = isGeometric(pool_, values, values.all[index]);
   }
   std::vector<Exit> exits;
   for (unsigned trip = 0; trip < mostTrips; ++trip) {

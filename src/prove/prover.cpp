@@ -48,7 +48,7 @@ struct Prover::State {
   size_t culprit = 0; ///< The case of the last doubt.
   std::set<Trust> trusted;
 
-  [[nodiscard]] bool exhausted() const { return solver.spent() > options.budget; }
+  [[nodiscard]] bool exhausted() const { return solver.spent() >= options.budget; }
 
   void advance() {
     // A launch that CUDA refuses shows nothing else, but one that it always refuses is still

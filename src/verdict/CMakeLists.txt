@@ -1,1 +1,2 @@
 smemlint_stage(verdict smemlint_search smemlint_prove)
+target_link_libraries(smemlint_verdict PRIVATE smemlint_report)

@@ -40,7 +40,7 @@ __global__ void manyValues(int *data, int a, int b, int c, int d) {
   if (a > 0 && b > 0 && c > 0 && d > 0) cells[threadIdx.x] = data[threadIdx.x];
   else cells[threadIdx.x] = 0;
   data[threadIdx.x] = cells[blockDim.x - 1 - threadIdx.x];
-  // CHECK: (assuming a block of {{[0-9]+}} threads, a = {{-?[0-9]+}}, b = {{-?[0-9]+}}, ...) [
+  // CHECK: may still write it (assuming a block of {{[0-9]+}} threads) [
 }
 
 __global__ void warpSum(int *data) {

@@ -142,7 +142,7 @@ TEST(Loops, ALongLoopRunsItsLastTrips) {
       b.branch(isLast, [&] { b.store(s, b.apply(Op::Add, b.thread(), number(shift)), trip); });
     });
     const Verdict exploration = b.run(64);
-    EXPECT_TRUE(exploration.report.reason.empty());
+    EXPECT_EQ(exploration.report.proved, shift == 0);
     EXPECT_EQ(eventsOf<OutOfBounds>(exploration).size(), shift);
   }
 }

@@ -146,7 +146,7 @@ TEST_F(ScenarioChoice, OverridesYieldToWhatTheLaunchFixes) {
 
 TEST_F(ScenarioChoice, TheGridHoldsWholeClusters) {
   program.clusterDims = Dim3{8};
-  const std::vector<Scenario> scenarios = chooseScenarios(program, {}, overrides);
+  const std::vector<Scenario> scenarios = chooseScenarios(program, {}, overrides).all;
   ASSERT_FALSE(scenarios.empty());
   for (const Scenario &scenario : scenarios) {
     EXPECT_EQ(scenario.grid.x % 8, 0U);

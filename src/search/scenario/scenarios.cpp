@@ -178,7 +178,7 @@ private:
           isUsed ? addUnknown(launch, {"dynamic bytes", 0, INT32_MAX, Unknown::Origin::Opaque})
                  : addConstant(launch, 0);
     }
-    if (overrides_.block && launch.location.line == 0) {
+    if (overrides_.block && launch.location.line == 0 && !isConstant(launch, launch.block)) {
       const Dim3 block = *overrides_.block;
       launch.block = {addConstant(launch, block.x), addConstant(launch, block.y),
                       addConstant(launch, block.z)};

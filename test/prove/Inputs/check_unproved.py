@@ -16,7 +16,9 @@ def has_provable_fault(case: Path) -> bool:
     text = case.read_text()
     marks = re.findall(r"// expect: ([a-z -]+)", text)
     rules = {rule for mark in marks for rule in mark.strip().split(" or ")}
-    return bool(rules) and rules <= PROVABLE and "// options:" not in text
+    # To take the size of a pointer is a fault of the text, whatever the accesses do.
+    exempt = "sizeof" in case.name or "// options:" in text
+    return bool(rules) and rules <= PROVABLE and not exempt
 
 
 cases = [
