@@ -41,7 +41,7 @@ std::string whyNoEnd(const Divergence &event) {
     return "the barrier never gets all the arrivals or bytes that it expects";
   }
   return "the mbarrier expects " + std::to_string(event.bytes->expected) +
-         " bytes in this phase, but copies bring " + std::to_string(event.bytes->arrived);
+         " bytes in a phase, but copies bring " + std::to_string(event.bytes->arrived);
 }
 
 std::string describe(const Kernel &kernel, const Divergence &event, const program::Site &site) {

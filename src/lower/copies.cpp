@@ -30,6 +30,9 @@ bool onlyReads(const Use &use) {
 }
 
 bool mayBeWritten(const Argument &parameter) {
+  if (parameter.hasAttribute("nvvm.grid_constant")) {
+    return false;
+  }
   SmallPtrSet<const Value *, 16> seen;
   SmallVector<const Value *, 16> pending{&parameter};
   while (!pending.empty()) {

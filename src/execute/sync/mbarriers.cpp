@@ -269,6 +269,10 @@ void MBarriers::complete(const Transaction &transaction, ThreadId thread,
       !detector_.order.clocks.knows(thread, barrier.after(barrier.phases))) {
     detector_.order.operations[transaction.operation].beyondBytes =
         static_cast<uint32_t>(barrier.lastExpectedBytes);
+    if (bytes && barrier.lastExpectedBytes != 0 && !barrier.firstSurplus) {
+      barrier.firstSurplus = {barrier.lastExpectedBytes,
+                              barrier.lastExpectedBytes + static_cast<int64_t>(*bytes)};
+    }
   }
   if (bytes) {
     phase.arrivedBytes += static_cast<int64_t>(*bytes);
@@ -413,7 +417,8 @@ std::optional<Divergence> MBarriers::findWrongBytes() const {
       return Divergence{.kind = Divergence::Kind::NeverCompletes,
                         .instruction = scheduler_[thread].waitsAt,
                         .waiting = geometry_.describe(thread),
-                        .bytes = Divergence::Bytes{phase.expectedBytes, phase.arrivedBytes}};
+                        .bytes = barrier.firstSurplus.value_or(
+                            Divergence::Bytes{phase.expectedBytes, phase.arrivedBytes})};
     }
   }
   return std::nullopt;

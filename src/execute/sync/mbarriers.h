@@ -72,6 +72,8 @@ private:
     uint32_t phases = 0; ///< That are over.
     Phase phase;
     int64_t lastExpectedBytes = 0;
+    /// Of the first phase that ended before its last copy. Later phases only inherit the surplus.
+    std::optional<Divergence::Bytes> firstSurplus;
     Clocks::Meeting meeting;
     Clocks::Snapshot completed;
     std::vector<Waiter> waiters;
