@@ -80,8 +80,8 @@ private:
   }
 
   bool run(const EntryPoint &entry) {
-    const bool ample = interpreter_.steps() < kUnitSteps &&
-                       (entry.function.launches || entry.function.isMain());
+    const bool ample =
+        interpreter_.steps() < kUnitSteps && (entry.function.launches || entry.function.isMain());
     const size_t known = sightings_.launches.size();
     const bool finished = interpreter_.run(entry, ample ? kRunSteps : kLateRunSteps);
     for (const Sighting &sighting : llvm::drop_begin(sightings_.launches, known)) {

@@ -133,8 +133,8 @@ const Node *Translator::otherExpression(const Expr &expr) {
     if (folded != nullptr) {
       return folded;
     }
-    const bool changesVariables =
-        !llvm::isa<clang::PseudoObjectExpr, clang::CXXDeleteExpr>(expr) && expr.HasSideEffects(context_);
+    const bool changesVariables = !llvm::isa<clang::PseudoObjectExpr, clang::CXXDeleteExpr>(expr) &&
+                                  expr.HasSideEffects(context_);
     return changesVariables ? recover(expr) : unknown(expr);
   }
 }
@@ -301,7 +301,8 @@ const Node *Translator::cast(const clang::CastExpr &expr) {
   case clang::CK_BaseToDerived:
     return baseCast(expr);
   case clang::CK_Dynamic:
-    return sequence({make(Kind::Forget, &kVoidType, {expression(expr.getSubExpr())}), unknown(expr)});
+    return sequence(
+        {make(Kind::Forget, &kVoidType, {expression(expr.getSubExpr())}), unknown(expr)});
   case clang::CK_LValueToRValueBitCast:
   case clang::CK_PointerToIntegral:
     return sequence({expression(expr.getSubExpr()), unknown(expr)});

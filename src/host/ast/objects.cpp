@@ -43,7 +43,8 @@ const Node *Translator::initialiseAggregate(const Node *address, const Expr &exp
       conversion != nullptr && typeOf(*conversion->getSubExpr()) == type) {
     return initialise(address, conversion->getSubExpr());
   }
-  if (const auto *copy = dyn_cast<clang::ArrayInitLoopExpr>(&expr); copy != nullptr && !type->ownsMemory) {
+  if (const auto *copy = dyn_cast<clang::ArrayInitLoopExpr>(&expr);
+      copy != nullptr && !type->ownsMemory) {
     return make(Kind::Copy, type, {address, expression(copy->getCommonExpr()->getSourceExpr())});
   }
   if (const auto *literal = dyn_cast<clang::CompoundLiteralExpr>(&expr)) {
@@ -56,7 +57,8 @@ const Node *Translator::initialiseAggregate(const Node *address, const Expr &exp
     return choice(&kVoidType, either->getCond(), initialise(address, either->getTrueExpr()),
                   initialise(address, either->getFalseExpr()));
   }
-  if (const auto *comma = dyn_cast<clang::BinaryOperator>(&expr); comma != nullptr && comma->isCommaOp()) {
+  if (const auto *comma = dyn_cast<clang::BinaryOperator>(&expr);
+      comma != nullptr && comma->isCommaOp()) {
     return sequence({expression(comma->getLHS()), initialise(address, comma->getRHS())});
   }
   if (const auto *folded = dyn_cast<clang::ConstantExpr>(&expr)) {
@@ -80,7 +82,8 @@ const Node *Translator::initialiseList(const Node *address, const Expr &list,
                                        llvm::ArrayRef<Expr *> items) {
   const Type *type = typeOf(list);
   const clang::CXXRecordDecl *record = list.getType()->getAsCXXRecordDecl();
-  if (items.size() > kMaxListItems || llvm::is_contained(items, nullptr) || type->name == "CUtensorMap_st") {
+  if (items.size() > kMaxListItems || llvm::is_contained(items, nullptr) ||
+      type->name == "CUtensorMap_st") {
     return make(Kind::Forget, type, {address});
   }
   if (record != nullptr && record->isUnion()) {
@@ -147,7 +150,8 @@ const Node *Translator::construct(const Node *address, const clang::CXXConstruct
   const Node *table = whole && constructor.getParent()->isPolymorphic()
                           ? make(Kind::Store, &kSizeType, {address, functionNode(constructor)})
                           : nullptr;
-  return sequence({whole ? cleared : nullptr, finishCall(node, {expr.getArgs(), expr.getNumArgs()}), table});
+  return sequence(
+      {whole ? cleared : nullptr, finishCall(node, {expr.getArgs(), expr.getNumArgs()}), table});
 }
 
 const Node *Translator::closure(const Node *address, const clang::LambdaExpr &expr) {
@@ -165,8 +169,10 @@ const Node *Translator::allocate(const clang::CXXNewExpr &expr) {
   const Node *saved = temporary();
   const Node *address = load(saved, &kPointerType);
   const bool filled = !expr.isArray() && expr.hasInitializer();
-  const bool inPlace = expr.getOperatorNew() != nullptr && expr.getOperatorNew()->isReservedGlobalPlacementOperator();
-  return sequence({store(saved, inPlace ? expression(expr.getPlacementArg(0)) : make(Kind::Allocate, &kPointerType)),
+  const bool inPlace = expr.getOperatorNew() != nullptr &&
+                       expr.getOperatorNew()->isReservedGlobalPlacementOperator();
+  return sequence({store(saved, inPlace ? expression(expr.getPlacementArg(0))
+                                        : make(Kind::Allocate, &kPointerType)),
                    filled ? initialise(address, expr.getInitializer()) : nullptr, address});
 }
 

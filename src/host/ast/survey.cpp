@@ -62,7 +62,8 @@ void AstCode::survey() {
     Function &function = functions_[index];
     // What a function that is not followed may write or launch matters too.
     const bool hostCode = !function.onDevice && function.declaration != nullptr &&
-                          !function.declaration->isDependentContext() && function.declaration->hasBody();
+                          !function.declaration->isDependentContext() &&
+                          function.declaration->hasBody();
     if ((function.followable || hostCode) && !function.basic) {
       scan(function);
     }

@@ -12,7 +12,9 @@ public:
   DeviceFacts(Terms &terms, unsigned architecture);
 
   /// A member of `cudaDeviceProp`, or kNothing where nothing is known of it.
-  [[nodiscard]] TermId property(std::string_view member) const { return properties_.lookup(member); }
+  [[nodiscard]] TermId property(std::string_view member) const {
+    return properties_.lookup(member);
+  }
   /// The same for a `cudaDeviceAttr`.
   [[nodiscard]] TermId attribute(int64_t attribute) const { return attributes_.lookup(attribute); }
   /// A block that the runtime chooses for a kernel. A limit of 0 is none.

@@ -44,9 +44,9 @@ TermId Interpreter::entryArgument(const EntryPoint &entry, const Parameter &para
     memory_.forget(path_.heap, object, kVoidType);
     return object;
   };
-  const TermId argument = parameter.byAddress
-                              ? unknownObject()
-                              : numbers_.fresh(type, {.name = parameter.name, .origin = entry.origin});
+  const TermId argument =
+      parameter.byAddress ? unknownObject()
+                          : numbers_.fresh(type, {.name = parameter.name, .origin = entry.origin});
   if (entry.call == nullptr) {
     return argument;
   }
@@ -59,7 +59,8 @@ TermId Interpreter::entryArgument(const EntryPoint &entry, const Parameter &para
     if (!parameter.byAddress) {
       return type.kind == Type::Kind::Pointer && given.value != 0 ? unknownObject() : value;
     }
-    store(terms_.add(argument, given.offset), leaf != type.leaves.end() ? *leaf->type : type, value);
+    store(terms_.add(argument, given.offset), leaf != type.leaves.end() ? *leaf->type : type,
+          value);
   }
   return argument;
 }

@@ -92,11 +92,13 @@ TermId Interpreter::evaluateLoad(const Node &node) {
   const Term &term = terms_[loaded];
   for (const TermId choice : {loaded, term.is(Op::Select) ? term.operands[1] : kNothing,
                               term.is(Op::Select) ? term.operands[2] : kNothing}) {
-    if (Source *source = terms_.sourceOf(choice); source != nullptr && source->expression == nullptr) {
+    if (Source *source = terms_.sourceOf(choice);
+        source != nullptr && source->expression == nullptr) {
       source->expression = node.origin;
     }
   }
-  const TermId property = term.role == Term::Role::Value && node.value == 1 ? device_.property(node.name) : kNothing;
+  const TermId property =
+      term.role == Term::Role::Value && node.value == 1 ? device_.property(node.name) : kNothing;
   return property != kNothing ? property : loaded;
 }
 
@@ -192,7 +194,8 @@ TermId Interpreter::evaluateIf(const Node &node) {
   }
   return branch(
       terms_.truth(condition == kNothing ? numbers_.fresh(kBoolType) : condition),
-      [&] { return evaluate(node.children[1]); }, [&] { return evaluate(node.children[2]); }, node.origin);
+      [&] { return evaluate(node.children[1]); }, [&] { return evaluate(node.children[2]); },
+      node.origin);
 }
 
 void Interpreter::evaluateSwitch(const Node &node) {
@@ -293,7 +296,9 @@ TermId Interpreter::global(Global &global) {
   return address;
 }
 
-bool Interpreter::speculating() const { return entry_->mode == Mode::Speculative && frames_.size() == 1; }
+bool Interpreter::speculating() const {
+  return entry_->mode == Mode::Speculative && frames_.size() == 1;
+}
 
 /// Evaluates a settled condition again with its variables unknown, so that a branch that is forced
 /// sees the values that lead into it.

@@ -162,8 +162,8 @@ private:
   std::vector<Path> thrown_; ///< Paths that wait for a handler.
   unsigned openTries_ = 0;
   const EntryPoint *entry_ = nullptr;
-  TermId argumentCount_ = kNothing; ///< `argc`
-  TermId commandLine_ = kNothing;            ///< `argv`
+  TermId argumentCount_ = kNothing;           ///< `argc`
+  TermId commandLine_ = kNothing;             ///< `argv`
   llvm::SetVector<Global *> deviceVariables_; ///< Those that host code has named.
   std::optional<uint64_t> gap_; ///< Between the two constants that were compared last.
   unsigned effects_ = 0;        ///< Counts the uses of globals and of unknown code.

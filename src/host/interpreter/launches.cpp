@@ -76,7 +76,8 @@ Sighting Interpreter::configuration(TermId address, const clang::Stmt *site) {
     } else if (terms_.constantOf(setsCluster) != 0) {
       const auto shape = shapeAt(terms_.add(attribute, kLaunchAttributeValue), nullptr);
       for (const auto [extent, given] : llvm::zip(sighting.cluster, shape)) {
-        extent = terms_.select(setsCluster, given, extent != kNothing ? extent : terms_.constant(1));
+        extent =
+            terms_.select(setsCluster, given, extent != kNothing ? extent : terms_.constant(1));
       }
     }
   }
@@ -201,9 +202,8 @@ void Interpreter::addScalars(Sighting &sighting, Scalar whole) {
   }
   if (type.kind == Type::Kind::Aggregate) {
     for (const Cell &cell : memory_.scalarsOf(path_.heap, whole.value, type, {})) {
-      addScalars(sighting,
-                 {whole.variable, whole.parameter, static_cast<uint32_t>(cell.offset), cell.type,
-                  cell.value});
+      addScalars(sighting, {whole.variable, whole.parameter, static_cast<uint32_t>(cell.offset),
+                            cell.type, cell.value});
     }
     return;
   }

@@ -44,7 +44,8 @@ Api apiOf(std::string_view name) {
 
 bool readsInput(std::string_view name, std::string_view owner) {
   static constexpr std::array<std::string_view, 10> kReaders{
-      "scanf", "fscanf", "fread", "fgets", "fopen", "read", "getenv", "getopt", "getopt_long", "rand"};
+      "scanf", "fscanf", "fread",  "fgets",       "fopen",
+      "read",  "getenv", "getopt", "getopt_long", "rand"};
   return owner.empty() ? llvm::is_contained(kReaders, name)
                        : owner == "basic_ifstream" || owner == "basic_istream";
 }

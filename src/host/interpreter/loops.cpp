@@ -107,8 +107,8 @@ bool Interpreter::stopsAtOverflow(TermId variable, const Type &type, const Heap 
   return true;
 }
 
-/// Makes unknown all that a trip can change, and then runs one trip for all that remain. The heap at
-/// the start of a neighbouring trip gives a first idea of what changes.
+/// Makes unknown all that a trip can change, and then runs one trip for all that remain. The heap
+/// at the start of a neighbouring trip gives a first idea of what changes.
 void Interpreter::summariseLoop(const Node &loop, const Heap &otherTrip) {
   ++summaries_;
   auto &jumps = frames_.back().jumps;
@@ -150,7 +150,8 @@ bool Interpreter::useClosedForms(Heap &entry, const Changes &changes, TermId new
   bool found = false;
   const auto nextOf = [&](const Changes::value_type &changed) {
     const auto &[place, change] = changed;
-    return change.unknown != kNothing ? load(terms_.add(place.first, place.second), *change.type) : kNothing;
+    return change.unknown != kNothing ? load(terms_.add(place.first, place.second), *change.type)
+                                      : kNothing;
   };
   for (const Changes::value_type &changed : changes) {
     const auto &[place, change] = changed;
@@ -161,9 +162,11 @@ bool Interpreter::useClosedForms(Heap &entry, const Changes &changes, TermId new
     const auto swapped = llvm::find_if(changes, [&](const Changes::value_type &other) {
       return other.second.unknown == next && nextOf(other) == change.unknown;
     });
-    const TermId form = swapped == changes.end()
-        ? closedForm(change, next, trip, newest)
-        : terms_.select(terms_.truth(terms_.apply(Op::And, trip, terms_.constant(1))), swapped->second.before, change.before);
+    const TermId form =
+        swapped == changes.end()
+            ? closedForm(change, next, trip, newest)
+            : terms_.select(terms_.truth(terms_.apply(Op::And, trip, terms_.constant(1))),
+                            swapped->second.before, change.before);
     if (form != kNothing) {
       memory_.store(entry, terms_.add(place.first, place.second), *change.type, form);
       found = true;

@@ -106,7 +106,8 @@ TermId Memory::unknownAt(TermId place, const Contents &contents, const Type &typ
     source.origin = originOf(object, contents);
     source.persistent = terms_.globalOf(object) != nullptr;
     known = numbers_.fresh(type, source);
-  } else if (Source *first = terms_.sourceOf(known); first != nullptr && first->expression == nullptr) {
+  } else if (Source *first = terms_.sourceOf(known);
+             first != nullptr && first->expression == nullptr) {
     first->expression = source.expression;
     first->suffix = source.suffix;
   }
@@ -148,8 +149,7 @@ TermId Memory::readElement(const Heap &heap, TermId address, const Type &type,
   const TermId object = terms_.root(address);
   const Contents &contents = contentsOf(heap, object);
   if (contents.cells.empty()) {
-    return contents.zeroed ? numbers_.zero(type)
-                           : unknownAt(address, contents, type, source);
+    return contents.zeroed ? numbers_.zero(type) : unknownAt(address, contents, type, source);
   }
   const auto [base, offset] = terms_.split(address);
   const Term &sum = terms_[base];
@@ -276,7 +276,8 @@ void Memory::forget(Heap &heap, TermId address, const Type &type, Origin origin)
         store(heap, address, type, numbers_.fresh(type, source));
       }
       for (const Type::Leaf &leaf : type.leaves) {
-        store(heap, terms_.add(address, leaf.offset), *leaf.type, numbers_.fresh(*leaf.type, source));
+        store(heap, terms_.add(address, leaf.offset), *leaf.type,
+              numbers_.fresh(*leaf.type, source));
       }
       continue;
     }
@@ -320,7 +321,8 @@ void Memory::forgetReachable(Heap &heap, TermId address, const Type &type, Origi
 }
 
 Contents Memory::merge(TermId condition, TermId object, const Contents &a, const Contents &b) {
-  Contents merged{.generation = a.generation, .zeroed = a.zeroed && b.zeroed, .given = a.given || b.given};
+  Contents merged{
+      .generation = a.generation, .zeroed = a.zeroed && b.zeroed, .given = a.given || b.given};
   if (a.generation != b.generation || a.zeroed != b.zeroed) {
     merged.generation = ++generations_;
   }
@@ -367,10 +369,11 @@ void Memory::widen(Heap &heap, TermId object, const Cell &changed, Change &chang
   const Type &type = *changed.type;
   // As in a loop over options, which may store any number that it is given.
   const auto [older, newer] = std::minmax(change.before, changed.value);
-  const bool given = type.isInteger() && llvm::any_of(objectsOf(newer), [&](TermId choice) {
-    const Source *source = terms_.sourceOf(choice);
-    return source != nullptr && source->origin == Origin::Input && choice > older;
-  });
+  const bool given =
+      type.isInteger() && llvm::any_of(objectsOf(newer), [&](TermId choice) {
+        const Source *source = terms_.sourceOf(choice);
+        return source != nullptr && source->origin == Origin::Input && choice > older;
+      });
   change.unknown = numbers_.fresh(type, {.origin = given ? Origin::Input : Origin::Opaque});
   if (Source *source = terms_.sourceOf(change.unknown); type.kind == Type::Kind::Signed) {
     source->min = std::min(source->min, terms_.constantOf(change.before).value_or(0));

@@ -183,7 +183,8 @@ TermId Numbers::convert(TermId value, const Type &from, const Type &to) {
   if (!to.isInteger() || (from.kind == to.kind && from.bytes <= to.bytes)) {
     return value;
   }
-  const bool changes = terms_.anyChoice(value, [&](TermId choice) { return wrap(choice, to) != choice; });
+  const bool changes =
+      terms_.anyChoice(value, [&](TermId choice) { return wrap(choice, to) != choice; });
   return changes ? terms_.mapChoices(value, [&](TermId choice) { return narrow(choice, to); })
                  : narrow(value, to);
 }

@@ -71,7 +71,8 @@ std::optional<TermId> Interpreter::callLibrary(Function &function, const Invocat
   return numbers_.function(name, result, values, *parameters[0].type);
 }
 
-std::optional<TermId> Interpreter::callOnMemory(std::string_view name, const Invocation &invocation) {
+std::optional<TermId> Interpreter::callOnMemory(std::string_view name,
+                                                const Invocation &invocation) {
   const std::span<const TermId> arguments = invocation.arguments;
   if (name == "malloc" || name == "calloc") {
     return name == "malloc" ? terms_.object() : memory_.allocate(path_.heap, {.zeroed = true});
@@ -112,7 +113,7 @@ std::optional<TermId> Interpreter::readVector(Function &function, const Invocati
   }
   const TermId index = isOneOf(name, {"data", "front", "begin", "cbegin"}) ? terms_.constant(0)
                        : isOneOf(name, {"end", "cend"})                    ? size
-                       : isOneOf(name, {"back", "emplace_back"})                                  ? terms_.add(size, -1)
+                       : isOneOf(name, {"back", "emplace_back"})           ? terms_.add(size, -1)
                        : isOneOf(name, {"[]", "at"})                       ? arguments[1]
                                                                            : kNothing;
   if (index == kNothing) {

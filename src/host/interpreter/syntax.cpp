@@ -15,14 +15,16 @@ bool anyNode(const Node *node, llvm::function_ref<bool(const Node &)> matches) {
                              }));
 }
 
-bool isSlot(const Node &node, int64_t slot) { return node.kind == Kind::Local && node.value == slot; }
+bool isSlot(const Node &node, int64_t slot) {
+  return node.kind == Kind::Local && node.value == slot;
+}
 
 bool reads(const Node *tree, int64_t slot) {
   return anyNode(tree, [&](const Node &node) { return isSlot(node, slot); });
 }
 
-const Node &unconverted(const Node &node) {
-  return node.kind == Kind::Convert ? unconverted(*node.children[0]) : node;
+const Node &unconverted(const Node *node) {
+  return node->kind == Kind::Convert ? unconverted(node->children[0]) : *node;
 }
 
 bool isShift(const Node &node) { return node.op >= Op::Shl && node.op <= Op::AShr; }
@@ -45,22 +47,22 @@ void findPlainStores(const Node *node, llvm::SmallVectorImpl<const Node *> &stor
 
 bool scales(const Node &store, const Node *test) {
   const int64_t slot = store.children[0]->value;
-  const Node &value = unconverted(*store.children[1]);
+  const Node &value = unconverted(store.children[1]);
   if (value.kind != Kind::Binary || !store.type->isInteger() || !reads(test, slot)) {
     return false;
   }
   const auto isVariable = [&](const Node *operand) {
-    const Node &read = unconverted(*operand);
+    const Node &read = unconverted(operand);
     return read.kind == Kind::Load && isSlot(*read.children[0], slot);
   };
   const bool swapped = value.op == Op::Mul && isVariable(value.children[1]);
-  const Node &by = unconverted(*value.children[swapped ? 0 : 1]);
+  const Node &by = unconverted(value.children[swapped ? 0 : 1]);
   if (!isVariable(value.children[swapped ? 1 : 0]) || by.kind != Kind::Constant || by.value < 1) {
     return false;
   }
   if (value.op == Op::Add) {
-    return anyNode(test,
-                   [&](const Node &node) { return isShift(node) && reads(node.children[1], slot); });
+    return anyNode(
+        test, [&](const Node &node) { return isShift(node) && reads(node.children[1], slot); });
   }
   return isShift(value) || (value.op >= Op::Mul && value.op <= Op::SDiv && by.value > 1);
 }

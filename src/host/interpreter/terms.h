@@ -15,8 +15,9 @@ using TermId = ExprId;
 /// No value, or a float of which nothing is known. Operands that a term lacks are kNothing too.
 inline constexpr TermId kNothing = 0;
 
-/// An expression of host code. Integers are 64 bits wide; only constants wrap at their type's width.
-/// A float is an FPResize of a double's bits, or an FDiv of two integers, as in `ceil(n / 256.0)`.
+/// An expression of host code. Integers are 64 bits wide; only constants wrap at their type's
+/// width. A float is an FPResize of a double's bits, or an FDiv of two integers, as in `ceil(n /
+/// 256.0)`.
 struct Term : Expr {
   /// What an unknown stands for. `value` indexes the table of that role.
   enum class Role : uint8_t {
@@ -44,7 +45,7 @@ struct Source {
   int64_t multipleOf = 1;
   const Type *type = nullptr; ///< Null where the range is exact.
   Origin origin = Origin::Opaque;
-  bool isResult = false; ///< Of a call.
+  bool isResult = false;   ///< Of a call.
   bool persistent = false; ///< Earlier calls of an entry point left it behind.
 
   [[nodiscard]] bool isPointer() const {

@@ -105,7 +105,8 @@ void Interpreter::handOver(const Function *receiver, const Invocation &invocatio
   const Type *written = invocation.node.written[index];
   llvm::SmallVector<TermId> targets = memory_.objectsOf(argument);
   if (written != nullptr || !library) {
-    targets.append(memory_.reachable(path_.heap, argument, written != nullptr ? *written : kVoidType));
+    targets.append(
+        memory_.reachable(path_.heap, argument, written != nullptr ? *written : kVoidType));
   }
   for (const TermId target : targets) {
     Function *function = terms_.functionOf(target);

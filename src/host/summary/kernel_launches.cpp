@@ -17,7 +17,9 @@ constexpr size_t kMaxCompared = 512;
 /// Whether they differ only in names and origins, which a kernel cannot see.
 bool isSame(const Launch &a, const Launch &b) {
   const auto range = [](const Unknown &unknown) { return std::pair(unknown.min, unknown.max); };
-  const auto argument = [](const Argument &x) { return std::tuple(x.parameter, x.offset, x.value); };
+  const auto argument = [](const Argument &x) {
+    return std::tuple(x.parameter, x.offset, x.value);
+  };
   const auto variable = [](const Variable &x) { return std::tie(x.symbol, x.offset, x.value); };
   const auto map = [](const TensorMap &x) { return std::tuple(x.parameter, x.offset, x.boxBytes); };
   const auto rest = [](const Launch &x) {
@@ -33,7 +35,8 @@ bool isSame(const Launch &a, const Launch &b) {
 }
 
 bool addIfNew(std::vector<Launch> &launches, Launch launch) {
-  const bool known = llvm::any_of(launches, [&](const Launch &other) { return isSame(other, launch); });
+  const bool known =
+      llvm::any_of(launches, [&](const Launch &other) { return isSame(other, launch); });
   if (!known) {
     launches.push_back(std::move(launch));
   }
@@ -45,7 +48,8 @@ std::string describe(Gap::Kind kind) {
   case Gap::Kind::UnknownKernel:
     return "this launches a kernel that could not be identified; name the kernel at the launch";
   case Gap::Kind::KernelHandedOver:
-    return "the kernel is handed to code that is not in sight or does not compile, which may launch it";
+    return "the kernel is handed to code that is not in sight or does not compile, which may "
+           "launch it";
   default:
     return "the host code that launches it could not be followed to its end";
   }
@@ -103,8 +107,9 @@ private:
   Launch launchOf(const Sighting &sighting) {
     Launch launch = summarise(sighting, earlierOptIn_, terms_, code_);
     if (sighting.unknownAttributes) {
-      launch.limits.push_back({"launch", launch.location,
-                               "the attributes of this launch, such as its cluster, are not known"});
+      launch.limits.push_back(
+          {"launch", launch.location,
+           "the attributes of this launch, such as its cluster, are not known"});
     }
     return launch;
   }
@@ -113,8 +118,9 @@ private:
     std::vector<Launch> launches;
     if (series.size() <= kMaxCompared) {
       Series distinct;
-      llvm::copy_if(series, std::back_inserter(distinct),
-                    [&](const Sighting *sighting) { return addIfNew(launches, launchOf(*sighting)); });
+      llvm::copy_if(series, std::back_inserter(distinct), [&](const Sighting *sighting) {
+        return addIfNew(launches, launchOf(*sighting));
+      });
       if (distinct.size() <= kMaxLaunchesAtOnePlace) {
         return launches;
       }

@@ -11,7 +11,8 @@ ExternalCall exportLaunch(std::string symbol, const Launch &launch);
 /// The launch that exportLaunch described, for a kernel with these parameters.
 Launch importLaunch(const ExternalCall &call, const std::vector<Parameter> &parameters);
 
-/// A few distinct calls of each function. The last keeps only the values that all further ones share.
+/// A few distinct calls of each function. The last keeps only the values that all further ones
+/// share.
 std::vector<ExternalCall> distinctCalls(const std::vector<ExternalCall> &calls);
 
 } // namespace smemlint::host

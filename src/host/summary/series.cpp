@@ -16,8 +16,9 @@ template <typename SomeSighting> auto configurationOf(SomeSighting &sighting) {
   auto &grid = sighting.grid;
   auto &block = sighting.block;
   auto &cluster = sighting.cluster;
-  return std::array{&block[0], &block[1],   &block[2],   &sighting.dynamicBytes, &grid[0],           &grid[1],
-                    &grid[2],  &cluster[0], &cluster[1], &cluster[2],            &sighting.optInBytes};
+  return std::array{
+      &block[0],   &block[1],   &block[2],   &sighting.dynamicBytes, &grid[0], &grid[1], &grid[2],
+      &cluster[0], &cluster[1], &cluster[2], &sighting.optInBytes};
 }
 
 std::vector<TermId> valuesOf(const Sighting &sighting) {
@@ -39,7 +40,9 @@ size_t sharedGuards(const Sighting &a, const Sighting &b) {
 /// A sighting that is `a` where the condition holds, and `b` elsewhere.
 Sighting choose(TermId condition, Sighting a, const Sighting &b, Terms &terms) {
   for (const auto [ours, theirs] : llvm::zip(configurationOf(a), configurationOf(b))) {
-    const auto orOne = [&](TermId extent) { return extent != kNothing ? extent : terms.constant(1); };
+    const auto orOne = [&](TermId extent) {
+      return extent != kNothing ? extent : terms.constant(1);
+    };
     *ours = *ours == *theirs ? *ours : terms.select(condition, orOne(*ours), orOne(*theirs));
   }
   std::vector<Scalar> scalars;
@@ -61,7 +64,8 @@ Sighting choose(TermId condition, Sighting a, const Sighting &b, Terms &terms) {
   return a;
 }
 
-Sighting cover(std::span<const Sighting *const> members, TermId which, int64_t first, Terms &terms) {
+Sighting cover(std::span<const Sighting *const> members, TermId which, int64_t first,
+               Terms &terms) {
   if (members.size() == 1) {
     return *members.front();
   }
@@ -69,7 +73,8 @@ Sighting cover(std::span<const Sighting *const> members, TermId which, int64_t f
   const int64_t middle = first + static_cast<int64_t>(half);
   Sighting lower = cover(members.first(half), which, first, terms);
   const Sighting upper = cover(members.subspan(half), which, middle, terms);
-  return choose(terms.apply(Op::SLt, which, terms.constant(middle)), std::move(lower), upper, terms);
+  return choose(terms.apply(Op::SLt, which, terms.constant(middle)), std::move(lower), upper,
+                terms);
 }
 
 std::set<size_t> mostTelling(const Series &series, const Terms &terms) {
@@ -77,11 +82,13 @@ std::set<size_t> mostTelling(const Series &series, const Terms &terms) {
   std::set<std::pair<std::array<TermId, 3>, TermId>> shapes;
   std::vector<std::set<std::pair<int64_t, size_t>>> columns;
   for (const auto [index, sighting] : llvm::enumerate(series)) {
-    if (kept.size() < kMaxShapes && shapes.emplace(sighting->block, sighting->dynamicBytes).second) {
+    if (kept.size() < kMaxShapes &&
+        shapes.emplace(sighting->block, sighting->dynamicBytes).second) {
       kept.insert(index);
     }
     std::vector<TermId> values;
-    llvm::transform(configurationOf(*sighting), std::back_inserter(values), [](const TermId *value) { return *value; });
+    llvm::transform(configurationOf(*sighting), std::back_inserter(values),
+                    [](const TermId *value) { return *value; });
     llvm::transform(sighting->scalars, std::back_inserter(values), std::mem_fn(&Scalar::value));
     columns.resize(std::max(columns.size(), values.size()));
     for (const auto [column, value] : llvm::zip(columns, values)) {
