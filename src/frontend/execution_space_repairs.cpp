@@ -24,7 +24,8 @@ void addAttributes(clang::SourceLocation place, llvm::StringRef attributes, Sour
   for (; token != nullptr && token->isNot(tok::eof); ++token) {
     if (token->is(tok::l_paren)) {
       sawParameters = true;
-      if ((token = closingParenthesis(token))->is(tok::eof)) {
+      token = closingParenthesis(token);
+      if (token->is(tok::eof)) {
         return;
       }
     } else if (token->isOneOf(tok::l_brace, tok::semi, tok::colon) ||

@@ -114,7 +114,8 @@ private:
       retry.emplace(attempt_).mayHoist = false;
       return;
     }
-    if ((retry = repaired(edits))) {
+    retry = repaired(edits);
+    if (retry) {
       return;
     }
 

@@ -58,7 +58,8 @@ const Token *afterArguments(const Token *open) {
   int depth = 0;
   for (; !endsStatement(*open) && !open->isOneOf(tok::ampamp, tok::pipepipe, tok::r_paren);
        ++open) {
-    if (open->is(tok::l_paren) && (open = closingParenthesis(open))->is(tok::eof)) {
+    open = open->is(tok::l_paren) ? closingParenthesis(open) : open;
+    if (open->is(tok::eof)) {
       break;
     }
     depth += static_cast<int>(open->is(tok::less)) - static_cast<int>(closingAngles(*open));

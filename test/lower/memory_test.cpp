@@ -115,7 +115,7 @@ TEST(Objects, OnlyThoseInUseAreListed) {
   const Program program = lower(R"(
     @unused = addrspace(3) global i32 undef
     @d = external addrspace(3) global [0 x float], align 4
-    @table = addrspace(4) externally_initialized constant [2 x i16] [i16 1, i16 515]
+    @table = addrspace(4) constant [2 x i16] [i16 1, i16 515]
     define ptx_kernel void @k(i64 %i) "nvvm.maxntid"="64,2" "nvvm.cluster_dim"="2,3,1" {
       %e = getelementptr i16, ptr addrspace(4) @table, i64 %i
       %v = load i16, ptr addrspace(4) %e
@@ -129,6 +129,18 @@ TEST(Objects, OnlyThoseInUseAreListed) {
   EXPECT_EQ(program.objects[2].name, "buffer");
   EXPECT_EQ(program.maxThreads, 128U);
   EXPECT_EQ(program.clusterDims, (Dim3{2, 3, 1}));
+}
+
+TEST(Objects, AVariableThatTheHostMaySetHasNoContents) {
+  const Program program = lower(R"(
+    @size = addrspace(4) externally_initialized constant i32 0
+    define ptx_kernel void @k(ptr %out) {
+      %v = load i32, ptr addrspace(4) @size
+      store i32 %v, ptr %out
+      ret void
+    })");
+  ASSERT_EQ(program.objects.size(), 2U);
+  EXPECT_TRUE(program.objects[1].contents.empty());
 }
 
 } // namespace
