@@ -72,6 +72,9 @@ Experiment fullExperimentFor(std::string_view rule) {
   if (rule == "extern-alias") {
     return {aliasSteps()};
   }
+  if (rule == "wrong-result") {
+    return {{{Tool::Monitor, Build::Optimized, {}, false, Tool::Fixed}}};
+  }
   // These are faults of the launch, and show at whichever access comes first.
   if (rule == "missing-dynamic-size" || rule == "dynamic-size-too-small") {
     return {accessSteps({Kind::OutOfBounds}), Placement::Anywhere};

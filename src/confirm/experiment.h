@@ -31,8 +31,8 @@ struct Experiment {
 };
 
 /// For a finding of this rule. It has no steps if no tool can see the fault. The rule `launch`
-/// stands for a launch with no finding, and takes any symptom on any line. Only a
-/// `monitored` program can use the monitor.
+/// stands for a launch with no finding, and takes any symptom on any line. `wrong-result`
+/// stands for a finding that comes with its fix. Only a `monitored` program can use the monitor.
 Experiment experimentFor(std::string_view rule, bool monitored = false);
 
 using Runner = std::function<Run(Tool, Build)>;

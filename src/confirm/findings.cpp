@@ -15,13 +15,12 @@ std::vector<LineRange> statementsOf(const Reproducer &reproducer) {
   return ranges;
 }
 
-Verdict replay(const Reproducer &reproducer, const Experiment &experiment, Program &program) {
+Verdict replay(const Reproducer &reproducer, const Experiment &experiment, const Runner &run) {
   if (experiment.steps.empty()) {
     return {Verdict::Kind::CouldNotRun, "no tool sees this fault; it only changes the result"};
   }
   try {
-    return conduct(experiment, statementsOf(reproducer),
-                   [&](Tool tool, Build build) { return program.run(tool, build); });
+    return conduct(experiment, statementsOf(reproducer), run);
   } catch (const BuildError &error) {
     if (reproducer.shows == "capacity-exceeded" &&
         contains(error.what(), "uses too much shared data")) {
@@ -50,7 +49,15 @@ Verdict confirmFinding(const Reproducer &reproducer, const Toolchain &tools,
     }
     return {Verdict::Kind::Compiled, reproducer.source.name};
   }
-  return replay(reproducer, experiment, program);
+  std::optional<Program> fixed;
+  return replay(reproducer, experiment, [&](Tool tool, Build build) {
+    if (tool == Tool::Fixed && !fixed) {
+      Source source = reproducer.source;
+      source.flags.emplace_back("-DSMEMLINT_FIXED");
+      fixed.emplace(source, tools, options);
+    }
+    return (tool == Tool::Fixed ? *fixed : program).run(tool, build);
+  });
 }
 
 } // namespace smemlint::confirm

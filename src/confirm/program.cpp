@@ -85,9 +85,9 @@ std::string firstError(const ProcessResult &result) {
 bool isSanitizer(Tool tool) { return Tool::Memcheck <= tool && tool <= Tool::Initcheck; }
 
 std::string nameOf(Tool tool) {
-  constexpr std::array kNames{"native",    "memcheck",        "racecheck",
-                              "racecheck", "synccheck",       "initcheck",
-                              "monitor",   "poisoned memory", "separate arrays"};
+  constexpr std::array kNames{"native",          "memcheck",    "racecheck", "racecheck",
+                              "synccheck",       "initcheck",   "monitor",   "poisoned memory",
+                              "separate arrays", "fixed source"};
   return kNames.at(static_cast<size_t>(tool));
 }
 
@@ -139,7 +139,7 @@ Program::Module Program::rewrite(Tool tool, Build build, const std::string &name
   if (tool == Tool::Separated && !ptx::separateExternArrays(code, block_->dynamicBytes)) {
     throw Inapplicable();
   }
-  Module module{scratch_.file(name + ".fatbin")};
+  Module module{scratch_.file(name + ".fatbin"), ptx::tensorRankOf(code)};
   std::vector<std::string> command = compileCommand(isMonitor(tool) ? Build::Optimized : build);
   if (isMonitor(tool)) {
     module.sites = stacksOf(ptx::instrument(code, [&](const ptx::Place &place) {
@@ -197,7 +197,7 @@ Run Program::run(Tool tool, Build build) {
   std::vector<std::string> command = sanitizerCommand(tool);
   command.push_back(scratch_.file(executableName(build)));
   const Module &module = prepare(tool, build);
-  std::vector<std::string> variables{"SMEMLINT_MODULE=" + module.file};
+  std::vector<std::string> variables{"SMEMLINT_MODULE=" + module.file, "SMEMLINT_TENSOR_RANK=" + std::to_string(module.tensorRank)};
   if (isMonitor(tool)) {
     variables.push_back("SMEMLINT_POISON=" + std::string(tool == Tool::Zeroed ? "0" : kPoison));
   }

@@ -27,6 +27,7 @@ enum class Tool : uint8_t {
   Monitor,   ///< Ours, in monitor.cuh. Shared memory starts out poisoned.
   Zeroed,    ///< The monitor, with zeros for poison.
   Separated, ///< The monitor, with memory of its own for each extern array.
+  Fixed,     ///< The monitor, on the source with the finding's fix.
 };
 
 /// Debug keeps every access on its own line, where the optimiser moves, merges and drops them.
@@ -68,6 +69,7 @@ public:
   /// Device code that takes the place of the program's own.
   struct Module {
     std::string file;
+    unsigned tensorRank = 0;
     std::vector<Stack> sites;
   };
 

@@ -74,7 +74,8 @@ llvm::Expected<ExitStatus> lint(const Options &options) {
       options.reproFolder.empty()
           ? ""
           : llvm::toString(emitReproducers(options.reproFolder, outcome->jobs,
-                                           outcome->report.findings, outcome->launches));
+                                           outcome->report.findings, outcome->launches,
+                                           options.reproLaunches));
   const std::string reason = failure.empty() ? shortfall(*outcome, options) : failure;
   if (llvm::Error error = deliver(outcome->report, reason, options)) {
     return error;

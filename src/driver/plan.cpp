@@ -73,7 +73,7 @@ llvm::Expected<Job> makeJob(frontend::CompileCommand command, const Options &opt
         options.checks.empty() ? "the configuration in " + config.directory + " leaves no rule on"
                                : "--checks leaves no rule on");
   }
-  if (options.reproLaunches) {
+  if (!options.reproFolder.empty()) {
     job.checks.emplace(checks::kLaunchRule);
   }
   if (llvm::Error error = addConfiguredFlags(job.request.command, options, config)) {

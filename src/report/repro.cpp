@@ -128,14 +128,14 @@ public:
   Writer(const fs::path &folder, const std::map<std::string, UnitFlags> &units)
       : folder_(folder), paths_(folder), units_(units) {}
 
-  llvm::Error write(const std::vector<Finding> &findings) {
-    for (const Finding &finding : findings) {
-      if (finding.rule == "stuck-loop" || (finding.witness && finding.witness->mayNotEnd)) {
-        endless_.insert(finding.kernel);
+  llvm::Error write(const std::vector<Replay> &replays) {
+    for (const auto &[finding, fixedUnit] : replays) {
+      if (finding.witness && (finding.rule == "stuck-loop" || finding.witness->mayNotEnd)) {
+        endless_.emplace(finding.witness->unit, finding.kernel);
       }
     }
-    for (const Finding &finding : findings) {
-      if (llvm::Error error = add(finding)) {
+    for (const Replay &replay : replays) {
+      if (llvm::Error error = add(replay)) {
         return error;
       }
     }
@@ -159,11 +159,11 @@ private:
 
   /// Why a finding gets no program; null if it gets one.
   [[nodiscard]] const char *obstacle(const Finding &finding) const {
-    if (endless_.contains(finding.kernel)) {
-      return "the kernel may never end, so it is not run";
-    }
     if (!finding.witness) {
-      return "found in the source text alone, with no launch to replay";
+      return "found in the source text alone, with no launch and fix to try";
+    }
+    if (endless_.contains({finding.witness->unit, finding.kernel})) {
+      return "the kernel may never end, so it is not run";
     }
     if (finding.witness->symbol.empty()) {
       return "only a kernel in CUDA C++ can be replayed";
@@ -180,7 +180,8 @@ private:
     return nullptr;
   }
 
-  llvm::Error add(const Finding &finding) {
+  llvm::Error add(const Replay &replay) {
+    const Finding &finding = replay.finding;
     std::error_code ignored;
     entries_.push_back(json::Object{{"rule", finding.rule},
                                     {"file", asUtf8(fs::proximate(finding.location.file, ignored))},
@@ -192,13 +193,17 @@ private:
       entry["reason"] = reason;
       return llvm::Error::success();
     }
-    const Build build = buildOf(finding);
+    Build build = buildOf(finding);
     const std::string name = llvm::formatv("{0,0+3}-{1}.cu", entries_.size(), finding.rule);
+    if (replay.fixedUnit) {
+      // For the headers that lie beside the unit, of which the fixed text is a copy.
+      build.includeFolders.push_back(paths_.spell(fs::path(finding.witness->unit).parent_path()));
+    }
     entry["program"] = name;
     entry["standard"] = build.standard;
     entry["includes"] = json::Array(llvm::map_range(build.includeFolders, asUtf8));
     entry["lines"] = linesOf(finding, paths_);
-    entry["shows"] = ruleShownBy(finding);
+    entry["shows"] = replay.fixedUnit ? "wrong-result" : ruleShownBy(finding);
     entry["blockIndex"] = triple(finding.witness->blockIndex);
     entry["cluster"] = triple(finding.witness->cluster);
     entry["dynamicBytes"] = finding.witness->dynamicBytes;
@@ -207,19 +212,28 @@ private:
     for (const std::string &file : build.files) {
       directives.push_back("#include \"" + file + "\"");
     }
+    if (replay.fixedUnit) {
+      const std::string copy = name + ".fixed";
+      directives.back() = "#ifdef SMEMLINT_FIXED\n#include \"" + copy + "\"\n#else\n" +
+                          directives.back() + "\n#endif";
+      if (llvm::Error error = writeFile(folder_ / copy, *replay.fixedUnit)) {
+        return error;
+      }
+    }
     return writeFile(folder_ / name, reproProgram(finding, directives));
   }
 
   fs::path folder_;
   Paths paths_;
   const std::map<std::string, UnitFlags> &units_;
-  std::set<std::string> endless_; ///< Kernels that a run may never leave.
+  /// Kernels that a run may never leave, each after its unit.
+  std::set<std::pair<std::string, std::string>> endless_;
   json::Array entries_;
 };
 
 } // namespace
 
-llvm::Error writeReproducers(const std::string &folder, const std::vector<Finding> &findings,
+llvm::Error writeReproducers(const std::string &folder, const std::vector<Replay> &replays,
                              const std::map<std::string, UnitFlags> &units) {
   std::error_code error;
   fs::create_directories(folder, error);
@@ -227,7 +241,7 @@ llvm::Error writeReproducers(const std::string &folder, const std::vector<Findin
   if (error) {
     return llvm::createStringError("cannot create " + folder + ": " + error.message());
   }
-  return Writer(real, units).write(findings);
+  return Writer(real, units).write(replays);
 }
 
 } // namespace smemlint::report

@@ -14,7 +14,6 @@ using Scalar = Witness::Scalar;
 /// It can divide, and as a stride in bytes it keeps every access aligned.
 constexpr uint64_t kHarmlessInteger = 16;
 constexpr uint64_t kHalfOne = 0x3c00;
-constexpr uint32_t kUsualTensorRank = 2;
 
 std::string shape(const Dim3 &dim) {
   return llvm::formatv("dim3({}, {}, {})", dim.x, dim.y, dim.z);
@@ -91,7 +90,7 @@ void writeScalars(llvm::raw_ostream &out, const std::vector<Scalar> &scalars,
   }
   for (const Witness::TensorMap &map : maps) {
     out << llvm::formatv("    {{kTensorMap, {}, {}, {}, {}U},\n", map.parameter, map.offset,
-                         map.rank != 0 ? map.rank : kUsualTensorRank, map.boxBytes);
+                         map.rank, map.boxBytes);
   }
   out << "    {kEnd}};\n";
 }

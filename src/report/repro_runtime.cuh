@@ -19,7 +19,7 @@ struct Scalar {
   Kind kind;
   unsigned parameter;
   unsigned offset;
-  unsigned bytes; ///< Of a value, or of one element of a buffer. A tensor map's rank.
+  unsigned bytes; ///< Of a value, or of one element of a buffer. A tensor map's rank, or 0.
   uint64_t bits;  ///< Of a value. The bytes of a tensor map's box.
 };
 
@@ -338,10 +338,17 @@ private:
     return memory + kLeadBytes;
   }
 
+  /// smemlint-confirm reads it off the kernel's PTX.
+  static unsigned rankOfCopies() {
+    const char *rank = getenv("SMEMLINT_TENSOR_RANK");
+    return rank != nullptr && atoi(rank) > 0 ? atoi(rank) : 2;
+  }
+
   /// Only a box's size matters to shared memory, so its shape is made up. What lies outside the
   /// tensor is read as zeros.
   void storeTensorMap(const Scalar &scalar) {
     static const Datum none{};
+    const unsigned rank = scalar.bytes != 0 ? scalar.bytes : rankOfCopies();
     constexpr unsigned kMaxRank = 5;
     constexpr unsigned kMaxBoxExtent = 256;
     constexpr unsigned kRowElements = 16 / sizeof(uint64_t); // A row is a multiple of 16 bytes.
@@ -351,7 +358,7 @@ private:
     const cuuint32_t steps[kMaxRank] = {1, 1, 1, 1, 1};
     uint64_t left = scalar.bits / sizeof(uint64_t);
     uint64_t stride = sizeof(uint64_t);
-    for (unsigned axis = 0; axis < scalar.bytes && axis < kMaxRank; ++axis) {
+    for (unsigned axis = 0; axis < rank && axis < kMaxRank; ++axis) {
       const unsigned unit = axis == 0 ? kRowElements : 1;
       for (box[axis] = kMaxBoxExtent; box[axis] > unit && left % box[axis] != 0;) {
         box[axis] -= unit;
@@ -364,7 +371,7 @@ private:
     void *tensor = makeBuffer({kIntegerBuffer, scalar.parameter, 0, sizeof(int)}, &none);
     if (left != 1 ||
         driverFunction<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled")(
-            &map, CU_TENSOR_MAP_DATA_TYPE_UINT64, scalar.bytes, tensor, extents, strides, box,
+            &map, CU_TENSOR_MAP_DATA_TYPE_UINT64, rank, tensor, extents, strides, box,
             steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE,
             CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
       fail("making a tensor map", "no box of its rank has its size");

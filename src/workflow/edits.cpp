@@ -1,4 +1,4 @@
-#include "workflow/edits.h"
+#include "smemlint/workflow/edits.h"
 
 #include <clang/Tooling/Core/Replacement.h>
 #include <llvm/ADT/STLExtras.h>

@@ -1,7 +1,7 @@
 #include "smemlint/workflow/fixes.h"
 
 #include "smemlint/support/names.h"
-#include "workflow/edits.h"
+#include "smemlint/workflow/edits.h"
 #include "workflow/places.h"
 
 #include <llvm/ADT/ArrayRef.h>

@@ -72,6 +72,15 @@ TEST(Monitor, LeavesExternArraysThatAreMeantToBeOne) {
   EXPECT_EQ(kindWith(finished("2", "poisoned 0 3 0")), Kind::NotReproduced);
 }
 
+TEST(Monitor, ComparesAKernelWithItsFixedSource) {
+  const auto verdictWith = [](const std::string &fixed) {
+    return judge("wrong-result", {{Tool::Monitor, {finished("1")}}, {Tool::Fixed, {fixed}}});
+  };
+  EXPECT_EQ(verdictWith(finished("2")).detail, "fixed source: the results change");
+  EXPECT_EQ(verdictWith(finished("1")).kind, Kind::NotReproduced);
+  EXPECT_EQ(verdictWith(finished("2", "expired")).kind, Kind::NotReproduced);
+}
+
 TEST(Monitor, CallsNoRunCleanThatItDidNotWatchToTheEnd) {
   EXPECT_EQ(judge("out-of-bounds", {{Tool::Monitor, {finished("1")}}}).detail, "no symptom");
   EXPECT_EQ(judge("out-of-bounds", {{Tool::Monitor, {"smemlint-repro: finished\n"}}}).kind,

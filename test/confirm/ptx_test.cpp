@@ -56,6 +56,7 @@ TEST(PtxRewrite, FollowsABulkCopyUntilAWaitIsOver) {
     cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%r1], [%rd1, {0, 0}], [%r2];
     cp.async.bulk.global.shared::cta.bulk_group [%rd2], [%r1], 64;
     { mbarrier.try_wait.parity.shared.b64 %p1, [%r2], 0; } })");
+  EXPECT_EQ(tensorRankOf(module), 2U);
   EXPECT_EQ(instrument(module, {}).size(), 2U);
   EXPECT_TRUE(contains(print(module), "(%smemlint_address, 1, 16, 4, 0); }\ncp.async.bulk.tensor"));
   EXPECT_TRUE(contains(print(module), "[%r2], 0;\n call smemlint_monitor_waited"));

@@ -3,9 +3,9 @@
 #include "smemlint/workflow/baseline.h"
 #include "smemlint/workflow/ci_formats.h"
 #include "smemlint/workflow/config.h"
+#include "smemlint/workflow/edits.h"
 #include "smemlint/workflow/fixes.h"
 #include "smemlint/workflow/suppressions.h"
-#include "workflow/edits.h"
 
 #include <gtest/gtest.h>
 #include <llvm/Support/JSON.h>

@@ -42,6 +42,18 @@ std::optional<SharedArray> sharedArrayIn(const Statement &statement) {
   return array;
 }
 
+unsigned tensorRankOf(const Module &module) {
+  std::set<unsigned> ranks;
+  for (const Statement &function : module) {
+    for (const Statement &statement : function.body) {
+      if (const unsigned rank = leadingNumber(after(statement.text, ".tensor."))) {
+        ranks.insert(rank);
+      }
+    }
+  }
+  return ranks.size() == 1 ? *ranks.begin() : 0;
+}
+
 Outline::Outline(const Module &module) {
   for (const Statement &statement : module) {
     if (statement.text.starts_with(".file")) {

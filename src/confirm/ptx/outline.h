@@ -17,6 +17,9 @@ struct SharedArray {
 /// What a statement declares, if that is in shared memory.
 std::optional<SharedArray> sharedArrayIn(const Statement &statement);
 
+/// The rank of the module's tensor copies, if all have the same one; else 0.
+unsigned tensorRankOf(const Module &module);
+
 /// A line of a source file, which is named as nvcc saw it.
 struct Place {
   std::string path;
