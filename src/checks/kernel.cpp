@@ -1,5 +1,7 @@
 #include "checks/kernel.h"
 
+#include <algorithm>
+
 namespace smemlint::checks {
 
 Kernel::Kernel(const KernelContext &context, const std::vector<verdict::Observation> &observations)
