@@ -159,6 +159,16 @@ end
     @test marks(check(skip_barrier, DATA[1:40]; threads = 64)) == ["divergent-barrier" => "skipped"]
 end
 
+function silenced()
+    tile = CuStaticSharedArray(Float32, 4)
+    tile[threadIdx().x] = 0 # NOLINT(out-of-bounds)
+    return
+end
+
+@testset "NOLINT" begin
+    @test isempty(check(silenced; threads = 5))
+end
+
 @testset "what cannot be checked throws" begin
     @test_throws "at most 1024 threads" check(clear_unchecked; threads = 2048)
     @test_throws "cannot be given a String" check(stage, "text")

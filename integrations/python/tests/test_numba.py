@@ -124,6 +124,16 @@ def test_only_an_explicit_return_excuses_a_missed_barrier(expect):
     expect(smemlint.check(skip_barrier, 1, 64, (DATA[:40],)), "divergent-barrier")
 
 
+@cuda.jit
+def silenced(x):
+    tile = cuda.shared.array(4, float32)
+    tile[cuda.threadIdx.x] = 0  # NOLINT(out-of-bounds)
+
+
+def test_nolint():
+    assert smemlint.check(silenced, 1, 5, (DATA,)).findings == []
+
+
 def test_the_users_kernel_is_left_uncompiled():
     smemlint.check(fill, 1, (8, 4), (DATA,))
     assert not fill.overloads
