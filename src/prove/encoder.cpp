@@ -9,6 +9,26 @@ namespace {
 constexpr int64_t kMostInstructions = 60'000;
 constexpr size_t kNodesPerInstruction = 8;
 
+/// Whether a trip multiplies a value that is not known, as a hash does, so that it soon wraps
+/// around.
+bool isMixedInto(Pool &pool, ExprId before, ExprId next) {
+  constexpr Pool::Marks kFree = kOnStandIns | kOnComputed;
+  const ExprId step = pool.subtract(next, before);
+  if ((pool.marks(before) & kFree) == 0 || (pool.marks(step) & kFree) == 0) {
+    return false;
+  }
+  const symbolic::Linear sum = pool.linear(next);
+  return std::ranges::any_of(sum.terms,
+                             [&](const auto &term) {
+                               const bool scaled = std::abs(term.second) > 1 ||
+                                                   pool.factorsOf(term.first).size() > 1;
+                               return scaled &&
+                                      std::ranges::count(pool.factorsOf(term.first), before) != 0;
+                             }) ||
+         ((pool.marks(step) & Pool::kWraps) != 0 && pool.range(next).high > INT32_MAX &&
+          pool.range(before).high <= INT32_MAX);
+}
+
 } // namespace
 
 Encoder::Encoder(const Graph &graph, const Slice &slice, Pool &pool, Symbols &symbols,
@@ -162,7 +182,10 @@ void Encoder::send(uint32_t from, uint32_t target, PathId path) {
     const auto found = std::ranges::find(phi->incoming, from, &Phi::Incoming::block);
     const bool defined =
         found != phi->incoming.end() && found->value.kind != Operand::Kind::Undefined;
-    edge.values.push_back(defined ? effects_.read(found->value, phi->width) : Pool::kFalse);
+    const ExprId value = defined ? effects_.read(found->value, phi->width) : Pool::kFalse;
+    const bool hashes =
+        target <= from && isMixedInto(pool_, effects_.registers[phi->result], value);
+    edge.values.push_back(hashes ? symbolic::wrapTo(pool_, value, phi->width) : value);
   }
   route(std::move(edge));
 }

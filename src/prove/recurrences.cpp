@@ -244,7 +244,7 @@ bool isGeometric(Pool &pool, const Recurrences &loop, const Recurrence &recurren
   const std::optional<int64_t> twice =
       pool.constantOf(pool.substitute(recurrence.next, sample, onStandIn(loop.depth)));
   return recurrence.form == kNoExpr && next && twice && *next > 2 && *twice > *next + 2 &&
-         (*next >= 2 * kSample || *next <= kSample / 2);
+         (*next == 2 * kSample || *next == 4 * kSample || *next <= kSample / 2);
 }
 
 std::vector<bool> findPerThread(const Pool &pool, const Recurrences &loop) {

@@ -212,6 +212,7 @@ void Explorer::trySmallInputs() {
     });
   };
   if (!outcomes_.empty() && !outcomes_.front().inputs.empty() &&
+      (mayReach() || outcomes_.size() == 1) &&
       (progress_.hasUnresolvedAccess() || std::ranges::all_of(outcomes_, leavesArrays) ||
        std::ranges::all_of(outcomes_, tookShortcut))) {
     run(*smallPlan());

@@ -107,9 +107,23 @@ std::vector<uint32_t> Progress::branchesThatMayEndLoops() const {
 }
 
 std::set<uint32_t> Progress::unresolved() const {
+  uint64_t touched = 0;
+  for (uint32_t id = 0; id < coverage_.instructions.size(); ++id) {
+    if ((coverage_.instructions[id] & (kDropped | kResolved)) != 0) {
+      touched |= graph_.reads(program_.instructions[id]).shared |
+                 graph_.writes(program_.instructions[id]).shared;
+    }
+  }
   std::set<uint32_t> result;
   for (uint32_t id = 0; id < coverage_.instructions.size(); ++id) {
-    if ((coverage_.instructions[id] & (kDropped | kResolved)) == kDropped) {
+    const Instruction &instruction = program_.instructions[id];
+    const uint8_t state = coverage_.instructions[id] & (kExecuted | kDropped | kResolved);
+    // A pointer that may lead into an array never did, and nor did any other.
+    const bool accesses =
+        instruction.op == Op::Load || instruction.op == Op::Store || instruction.op == Op::Atomic;
+    const Roots roots =
+        accesses && state == kExecuted ? graph_.rootsOf(instruction.operands[0]) : Roots{};
+    if ((state & ~kExecuted) == kDropped || (roots.shared != 0 && (roots.shared & touched) == 0)) {
       result.insert(id);
     }
   }

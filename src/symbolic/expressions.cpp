@@ -128,7 +128,10 @@ bool overlap(const std::vector<bool> &a, const std::vector<bool> &b) {
 
 bool hasOpaqueOptIn(const Launch &launch) {
   std::vector<bool> unrelated = unknownsOf(launch, {&launch.dynamicBytes, 1});
-  unrelated.flip();
+  for (size_t index = 0; index < unrelated.size(); ++index) {
+    unrelated[index] =
+        !unrelated[index] && launch.unknowns[index].origin == Unknown::Origin::Opaque;
+  }
   return overlap(unrelated, unknownsOf(launch, {&launch.optInBytes, 1}));
 }
 

@@ -62,6 +62,13 @@ bool racesUnlessTiny(const Cure &cure) {
          feeds(cure, {&launchOf(cure).dynamicBytes, 1});
 }
 
+/// Threads get in each other's way in any block but the smallest.
+bool needsOneWarp(const Cure &cure) {
+  const Plan &clean = cure.clean.front()->plan;
+  return cure.witness.sighting->is<Race, Divergence>() && cure.condition.kind == Kind::AtMost &&
+         feeds(cure, launchOf(cure).block) && clean.scenario.block.volume() <= kWarpSize;
+}
+
 /// Only a grid of one block is free of the fault, and the value decides how many there are.
 bool needsOneBlock(const Cure &cure) {
   const Launch &launch = launchOf(cure);
@@ -188,6 +195,9 @@ std::optional<Admission> findAdmission(const Cure &cure) {
 }
 
 bool isMeant(Experiments &experiments, const Cure &cure) {
+  if (needsOneWarp(cure)) {
+    return true;
+  }
   if (hasOrigin(cure, Unknown::Origin::Opaque) && !isFlag(cure)) {
     return false;
   }

@@ -120,7 +120,10 @@ bool Proof::replay(const Doubt &doubt, Plan plan) {
 
 bool Proof::resolve(const Doubt &doubt) {
   std::optional<Plan> plan = doubt.counterexample ? planFor(*doubt.counterexample) : std::nullopt;
-  if (!plan) {
+  const auto isTooLong = [](const Outcome &run) {
+    return run.result.end == RunResult::End::OutOfSteps;
+  };
+  if (!plan || std::ranges::count_if(launch_.explorer.outcomes(), isTooLong) > 1) {
     return false;
   }
   const auto assumeBroken = [&] {
@@ -242,6 +245,9 @@ void Proof::probeEdges() {
 }
 
 void Proof::probeUnwritten() {
+  if (!launch_.explorer.mayReach()) {
+    return;
+  }
   for (const Condition &condition : launch_.conditions()) {
     prover_->assume(condition);
   }

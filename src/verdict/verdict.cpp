@@ -20,7 +20,7 @@ constexpr size_t kMostObstacles = 8;
 
 LaunchSource sourceOf(const symbolic::Scenario &scenario) {
   return scenario.launch->stated               ? LaunchSource::Stated
-         : scenario.launch->location.line == 0 ? LaunchSource::Inferred
+         : scenario.launch->location.line == 0 || scenario.blockInferred ? LaunchSource::Inferred
                                                : LaunchSource::Seen;
 }
 

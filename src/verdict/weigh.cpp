@@ -233,7 +233,8 @@ private:
                (fault.is<UninitializedRead>() || fault.has(kAtDataIndex) ||
                 needsUnexplainedSizes())) {
       weight.kind = Weight::Kind::Relation;
-    } else if (experiments_.exhausted() || (meant_.empty() && needsUnexplainedSizes())) {
+    } else if ((experiments_.exhausted() && ofSizes) ||
+               (meant_.empty() && needsUnexplainedSizes())) {
       weight.kind = Weight::Kind::Unclear;
     }
     return weight;

@@ -41,6 +41,8 @@ public:
   [[nodiscard]] bool droppedFaultyShape() const { return droppedFaultyShape_; }
   /// Whether a step was left out because it had not paid in other instances of the template.
   [[nodiscard]] bool skippedMoves() const { return skippedMoves_; }
+  /// Whether the budget allows more runs that look for something in particular.
+  [[nodiscard]] bool mayReach() const;
   /// The first plan with each input as small as the guards allow.
   [[nodiscard]] std::optional<Plan> smallPlan();
 
@@ -56,7 +58,6 @@ private:
     bool sawTileCount = false;
   };
 
-  [[nodiscard]] bool mayReach() const;
   [[nodiscard]] bool mayVary() const;
   [[nodiscard]] bool addsSomething(const symbolic::Scenario &scenario) const;
   [[nodiscard]] uint64_t keyOfBranch(uint32_t branch) const;
