@@ -4,6 +4,7 @@
 #include "checks/repairs/statements.h"
 
 #include <algorithm>
+#include <set>
 
 namespace smemlint::checks::unguarded_size {
 namespace {
@@ -31,6 +32,16 @@ Fault restate(const Kernel &kernel, const std::vector<Fault> &faults) {
     finding.related.insert(finding.related.begin(),
                            {finding.location, "it happens here", Role::Access});
     finding.location = launch;
+  }
+  std::set<std::pair<symbolic::Condition::Kind, std::string>> named{
+      {condition.kind, condition.subject.name}};
+  for (const Fault &other : faults) {
+    const symbolic::Condition &further = *other.observation->condition;
+    if (named.emplace(further.kind, further.subject.name).second) {
+      finding.related.push_back({other.finding.location,
+                                 "it also needs " + spell(further) + ": " + other.finding.message,
+                                 Role::Access});
+    }
   }
   finding.severity = Severity::Note;
   finding.message = "'" + kernel.program.name + "' needs " + spell(condition) +

@@ -111,6 +111,14 @@ Experiments::Result Experiments::read(const Outcome &outcome, const Sighting &fa
   if (same != result.sightings.end()) {
     return {Kind::Faulty, &outcome, &*same};
   }
+  // Which read comes upon an unwritten cell first changes with the inputs.
+  for (const Sighting &other : result.sightings) {
+    const auto *own = std::get_if<UninitializedRead>(&fault.event);
+    const auto *read = std::get_if<UninitializedRead>(&other.event);
+    if (own != nullptr && read != nullptr && own->access.object == read->access.object) {
+      return {Kind::Faulty, &outcome, &other};
+    }
+  }
   bool reached = result.end == RunResult::End::Finished;
   for (const uint32_t id : {fault.instruction, fault.otherInstruction}) {
     reached &=

@@ -198,7 +198,10 @@ bool isMeant(Experiments &experiments, const Cure &cure) {
   if (needsOneWarp(cure)) {
     return true;
   }
-  if (hasOrigin(cure, Unknown::Origin::Opaque) && !isFlag(cure)) {
+  // A grid that is computed from a size is made for any, wherever that comes from.
+  const bool setsGrid =
+      cure.witness.sighting->is<Race, Divergence>() && feeds(cure, launchOf(cure).grid);
+  if (hasOrigin(cure, Unknown::Origin::Opaque) && !isFlag(cure) && !setsGrid) {
     return false;
   }
   if (isFlag(cure) || hasOrigin(cure, Unknown::Origin::Device) || findAdmission(cure)) {

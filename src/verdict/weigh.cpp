@@ -157,7 +157,7 @@ private:
       }
     }
     const Result start = witness_;
-    for (const Plan &goal : inputs_.size() > 1 ? goals : std::vector<Plan>()) {
+    for (const Plan &goal : goals) {
       if (approach(goal)) {
         return;
       }
@@ -243,10 +243,13 @@ private:
   /// Inputs place the access, and some are free of the fault, but no simple condition says which.
   [[nodiscard]] bool needsUnexplainedSizes() const {
     const Sighting &fault = *witness_.sighting;
-    return fault.has(kAtAssumedAddress) && witness_.outcome->plan.boundedSite == kNone &&
+    const Plan &plan = witness_.outcome->plan;
+    return plan.boundedSite == kNone &&
            std::ranges::any_of(explorer_.outcomes(), [&](const Outcome &run) {
-             return run.plan.policy == witness_.outcome->plan.policy &&
-                    experiments_.read(run, fault).clean();
+             const bool otherBlock =
+                 run.plan.scenario.block != plan.scenario.block && !fault.is<Race, Divergence>();
+             return (fault.has(kAtAssumedAddress) || otherBlock) &&
+                    run.plan.policy == plan.policy && experiments_.read(run, fault).clean();
            });
   }
 

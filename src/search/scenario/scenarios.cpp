@@ -111,6 +111,20 @@ std::vector<uint32_t> findKeyUnknowns(const Scenario &scenario, std::span<const 
   return unknowns;
 }
 
+/// Drops the guards that involve anything which the kernel does not see. Returns whether any does.
+bool keepDirectGuards(Launch &launch) {
+  std::vector<ExprId> seen = argumentValues(launch);
+  for (const auto &shape : {launch.grid, launch.block}) {
+    seen.insert(seen.end(), shape.begin(), shape.end());
+  }
+  seen.push_back(launch.dynamicBytes);
+  std::vector<bool> unseen = unknownsOf(launch, seen);
+  unseen.flip();
+  return std::erase_if(launch.guards, [&](ExprId guard) {
+           return overlap(unseen, unknownsOf(launch, {&guard, 1}));
+         }) != 0;
+}
+
 class Chooser {
 public:
   Chooser(const program::Program &program, const Overrides &overrides)
@@ -343,7 +357,14 @@ Scenarios chooseScenarios(const program::Program &program, const std::vector<Lau
   std::vector<std::vector<Scenario>> groups;
   const bool usesDynamicMemory = std::ranges::any_of(program.objects, &program::Object::dynamic);
   const auto tryLaunch = [&](Launch launch) {
-    std::vector<Scenario> group = chooser.forLaunch(std::move(launch));
+    const size_t known = chooser.limits.size();
+    std::vector<Scenario> group = chooser.forLaunch(launch);
+    // Fewer guards admit all the values that these do, and perhaps more.
+    if (chooser.limits.size() > known && keepDirectGuards(launch)) {
+      chooser.limits.resize(known);
+      launch.reached = false;
+      group = chooser.forLaunch(std::move(launch));
+    }
     const auto repeats = [&](const std::vector<Scenario> &other) {
       return std::ranges::equal(group, other, runAlike);
     };
