@@ -67,6 +67,14 @@ std::vector<Input> inputsOf(const Program &program, const Plan &plan, const Path
   for (const Value &value : path.consulted) {
     collectLeaves(path.terms, value, leaves);
   }
+  // A term that grew too large has lost its inputs, which may be any of the arguments'.
+  if (std::ranges::any_of(leaves, [&](uint32_t leaf) {
+        return path.terms[leaf].signature == 0 &&
+               std::ranges::count(path.inputs, leaf, &InputLeaf::term) == 0;
+      })) {
+    std::ranges::copy(argumentValues(launch), std::back_inserter(roots));
+    used = unknownsOf(launch, roots);
+  }
   std::vector<Input> arguments;
   for (const InputLeaf &leaf : path.inputs) {
     if (leaves.contains(leaf.term) && leaf.kind == InputLeaf::Kind::HostUnknown) {

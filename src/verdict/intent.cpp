@@ -53,13 +53,16 @@ bool outgrowsItsOwnSize(const Cure &cure) {
          feeds(cure, {&launch.dynamicBytes, 1}) && feeds(cure, seen);
 }
 
-/// Regions that are laid out from a size overlap for all but the smallest.
+/// A race that only the smallest counts avoid. Of addresses that a size decides, that holds for the
+/// regions which it lays out.
 bool racesUnlessTiny(const Cure &cure) {
   constexpr int64_t kTiny = 8;
   const Sighting &fault = *cure.witness.sighting;
-  return fault.is<Race>() && fault.has(kAtAssumedAddress) && !fault.has(kAtDataIndex) &&
-         cure.condition.kind == Kind::AtMost && cure.condition.bound < kTiny &&
-         feeds(cure, {&launchOf(cure).dynamicBytes, 1});
+  const bool ofData = cure.condition.subject.kind == Input::Kind::DataScale;
+  return fault.is<Race>() && !fault.has(kAtDataIndex) && cure.condition.kind == Kind::AtMost &&
+         cure.condition.bound < kTiny &&
+         (!fault.has(kAtAssumedAddress) || ofData ||
+          feeds(cure, {&launchOf(cure).dynamicBytes, 1}));
 }
 
 /// Threads get in each other's way in any block but the smallest.
@@ -195,7 +198,7 @@ std::optional<Admission> findAdmission(const Cure &cure) {
 }
 
 bool isMeant(Experiments &experiments, const Cure &cure) {
-  if (needsOneWarp(cure)) {
+  if (needsOneWarp(cure) || racesUnlessTiny(cure)) {
     return true;
   }
   // A grid that is computed from a size is made for any, wherever that comes from.
@@ -218,7 +221,7 @@ bool isMeant(Experiments &experiments, const Cure &cure) {
   if (fault.is<ExcessCapacity>()) {
     return isCapped(experiments, cure);
   }
-  if (outgrowsItsOwnSize(cure) || racesUnlessTiny(cure)) {
+  if (outgrowsItsOwnSize(cure)) {
     return true;
   }
   // A block of an odd size takes other paths through any tree, which says nothing of intent.

@@ -13,7 +13,7 @@ using Result = Experiments::Result;
 
 namespace {
 
-constexpr size_t kMostInputs = 12;
+constexpr size_t kMostInputs = 16;
 
 /// Whether the fault uses only values that the code fixes.
 bool isFixed(const Program &program, const Outcome &outcome, const Sighting &sighting) {
@@ -93,18 +93,32 @@ bool growsWithData(Experiments &experiments, const Outcome &outcome, const Sight
   return large != 0 && reach(2 * kLargeDatum) > large;
 }
 
+/// The host's unknowns that reach the kernel, given how the host's own choices went.
+std::vector<bool> unknownsSeen(const symbolic::Scenario &scenario) {
+  const symbolic::Launch &launch = *scenario.launch;
+  std::vector<symbolic::ExprId> roots = argumentValues(launch);
+  roots.insert(roots.end(), launch.block.begin(), launch.block.end());
+  roots.insert(roots.end(), launch.grid.begin(), launch.grid.end());
+  roots.insert(roots.end(), {launch.dynamicBytes, launch.optInBytes});
+  std::erase(roots, symbolic::kNoExpr);
+  return unknownsInUse(launch, roots, evaluateAll(launch, scenario.values), true);
+}
+
 class Scale {
 public:
   Scale(Experiments &experiments, Explorer &explorer, Result witness)
       : experiments_(experiments), explorer_(explorer), first_(witness), witness_(witness),
         inputs_(witness.outcome->inputs) {
-    // Data that is given by its address goes away with its pointer.
     const Plan &plan = witness.outcome->plan;
+    const std::vector<bool> inUse = unknownsSeen(plan.scenario);
     std::erase_if(inputs_, [&](const Input &input) {
-      return !plan.given.memory.empty() && needed(experiments.program(), plan, input).pointer;
+      // Data that is given by its address goes away with its pointer.
+      return (input.kind == Input::Kind::HostUnknown && !inUse[input.slot.first]) ||
+             (!plan.given.memory.empty() && needed(experiments.program(), plan, input).pointer);
     });
+    leftOutInputs_ = inputs_.size() > kMostInputs;
     // The data last: an argument makes a better condition.
-    if (inputs_.size() > kMostInputs) {
+    if (leftOutInputs_) {
       inputs_.erase(inputs_.begin() + kMostInputs - 1, inputs_.end() - 1);
     }
   }
@@ -240,17 +254,18 @@ private:
     return weight;
   }
 
-  /// Inputs place the access, and some are free of the fault, but no simple condition says which.
+  /// Some sizes are free of the fault, but no simple condition says which.
   [[nodiscard]] bool needsUnexplainedSizes() const {
     const Sighting &fault = *witness_.sighting;
     const Plan &plan = witness_.outcome->plan;
+    const auto isCleanForOtherSizes = [&](const Outcome &run) {
+      const bool otherSizes = run.plan.scenario.values != plan.scenario.values ||
+                              run.plan.given.arguments != plan.given.arguments;
+      return otherSizes && run.plan.policy == plan.policy && experiments_.read(run, fault).clean();
+    };
     return plan.boundedSite == kNone &&
-           std::ranges::any_of(explorer_.outcomes(), [&](const Outcome &run) {
-             const bool otherBlock =
-                 run.plan.scenario.block != plan.scenario.block && !fault.is<Race, Divergence>();
-             return (fault.has(kAtAssumedAddress) || otherBlock) &&
-                    run.plan.policy == plan.policy && experiments_.read(run, fault).clean();
-           });
+           (fault.has(kAtAssumedAddress) || !fault.is<Race, Divergence>()) &&
+           (leftOutInputs_ || std::ranges::any_of(explorer_.outcomes(), isCleanForOtherSizes));
   }
 
   /// With no launch in sight, only the size of a static array makes a condition worth a note.
@@ -270,6 +285,7 @@ private:
   Result first_;
   Result witness_;
   std::vector<Input> inputs_;
+  bool leftOutInputs_ = false;
   std::vector<Cure> meant_;
   std::optional<Cure> unmeant_;
 };
