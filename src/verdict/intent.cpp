@@ -53,18 +53,6 @@ bool outgrowsItsOwnSize(const Cure &cure) {
          feeds(cure, {&launch.dynamicBytes, 1}) && feeds(cure, seen);
 }
 
-/// A race that only the smallest counts avoid. Of addresses that a size decides, that holds for the
-/// regions which it lays out.
-bool racesUnlessTiny(const Cure &cure) {
-  constexpr int64_t kTiny = 8;
-  const Sighting &fault = *cure.witness.sighting;
-  const bool ofData = cure.condition.subject.kind == Input::Kind::DataScale;
-  return fault.is<Race>() && !fault.has(kAtDataIndex) && cure.condition.kind == Kind::AtMost &&
-         cure.condition.bound < kTiny &&
-         (!fault.has(kAtAssumedAddress) || ofData ||
-          feeds(cure, {&launchOf(cure).dynamicBytes, 1}));
-}
-
 /// Threads get in each other's way in any block but the smallest.
 bool needsOneWarp(const Cure &cure) {
   const Plan &clean = cure.clean.front()->plan;
@@ -157,6 +145,17 @@ bool isCapped(Experiments &experiments, const Cure &cure) {
 
 } // namespace
 
+bool racesUnlessTiny(const Cure &cure) {
+  constexpr int64_t kTiny = 8;
+  constexpr int64_t kDegenerate = 2;
+  const Sighting &fault = *cure.witness.sighting;
+  const bool ofData = cure.condition.subject.kind == Input::Kind::DataScale;
+  return fault.is<Race>() && !fault.has(kAtDataIndex) && cure.condition.kind == Kind::AtMost &&
+         cure.condition.bound < kTiny &&
+         (!fault.has(kAtAssumedAddress) || ofData || cure.condition.bound < kDegenerate ||
+          feeds(cure, {&launchOf(cure).dynamicBytes, 1}));
+}
+
 bool onlyExcludesZero(const Condition &condition) {
   return condition.kind == Kind::AtLeast && condition.bound == 1 && !condition.other;
 }
@@ -198,7 +197,7 @@ std::optional<Admission> findAdmission(const Cure &cure) {
 }
 
 bool isMeant(Experiments &experiments, const Cure &cure) {
-  if (needsOneWarp(cure) || racesUnlessTiny(cure)) {
+  if (needsOneWarp(cure)) {
     return true;
   }
   // A grid that is computed from a size is made for any, wherever that comes from.

@@ -129,7 +129,7 @@ public:
         return conclude();
       }
     }
-    if (meant_.empty()) {
+    if (meant_.empty() && !racesAtMostSizes_) {
       approachCleanRuns();
     }
     return conclude();
@@ -139,6 +139,11 @@ private:
   /// Returns false for a value that is not meant, which settles the matter.
   bool accept(std::optional<Cure> cure) {
     if (!cure) {
+      return true;
+    }
+    // So close to nothing, other inputs would cure it by chance.
+    if (racesUnlessTiny(*cure)) {
+      racesAtMostSizes_ = true;
       return true;
     }
     witness_ = cure->witness;
@@ -263,7 +268,7 @@ private:
                               run.plan.given.arguments != plan.given.arguments;
       return otherSizes && run.plan.policy == plan.policy && experiments_.read(run, fault).clean();
     };
-    return plan.boundedSite == kNone &&
+    return plan.given.memory.empty() && !racesAtMostSizes_ &&
            (fault.has(kAtAssumedAddress) || !fault.is<Race, Divergence>()) &&
            (leftOutInputs_ || std::ranges::any_of(explorer_.outcomes(), isCleanForOtherSizes));
   }
@@ -286,6 +291,7 @@ private:
   Result witness_;
   std::vector<Input> inputs_;
   bool leftOutInputs_ = false;
+  bool racesAtMostSizes_ = false;
   std::vector<Cure> meant_;
   std::optional<Cure> unmeant_;
 };
