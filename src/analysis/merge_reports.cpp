@@ -24,7 +24,9 @@ void absorb(KernelReport &worst, const KernelReport &other) {
   worst.proved &= other.proved;
   worst.unproved = worst.unproved.empty() ? other.unproved : worst.unproved;
   worst.launch = std::max(worst.launch, other.launch);
-  worst.usesShared = worst.usesShared == true ? true : other.usesShared == false ? worst.usesShared : other.usesShared;
+  worst.usesShared = worst.usesShared == true    ? true
+                     : other.usesShared == false ? worst.usesShared
+                                                 : other.usesShared;
   unite(worst.conditions, other.conditions);
   unite(worst.limits, other.limits);
   unite(worst.launches, other.launches);
@@ -48,7 +50,8 @@ void mergeKernels(std::vector<KernelReport> &kernels) {
   });
   std::vector<KernelReport> merged;
   for (KernelReport &kernel : kernels) {
-    if (!merged.empty() && merged.back().location == kernel.location && merged.back().name == kernel.name) {
+    if (!merged.empty() && merged.back().location == kernel.location &&
+        merged.back().name == kernel.name) {
       absorb(merged.back(), kernel);
     } else {
       merged.push_back(std::move(kernel));

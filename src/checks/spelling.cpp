@@ -128,7 +128,7 @@ std::string pathTo(const program::Program &program, uint32_t index, int64_t offs
     offset -= subscript * dimension.stride;
     index = dimension.element;
   }
-  const std::string path = bracketed(notation, std::move(subscripts));
+  std::string path = bracketed(notation, std::move(subscripts));
   const Type &type = program.types[index];
   const bool partOfRecord = type.kind == Type::Kind::Record && enterRecords && bytes < type.bytes;
   const Type::Member *member = partOfRecord ? memberAt(program, type, offset, bytes) : nullptr;

@@ -193,7 +193,8 @@ private:
       const auto known = std::ranges::find(scalars, offset, &Scalar::offset);
       Scalar &pointer = known != scalars.end() ? *known : scalars.emplace_back();
       if (pointer.kind != Scalar::Kind::Pointer) {
-        pointer = {pointer.name, object, offset, kPointerBytes, Scalar::Kind::Pointer, pointer.bits};
+        pointer = {pointer.name,          object,      offset, kPointerBytes,
+                   Scalar::Kind::Pointer, pointer.bits};
       }
       if (pointer.bits == 0U && std::ranges::count(loads, std::pair(offset, true)) == 0) {
         pointer.bits.reset();
@@ -210,7 +211,8 @@ private:
     std::vector<Witness::Datum> data;
     for (const execute::LoadedValue &value : values) {
       Witness::Datum *last = data.empty() ? nullptr : &data.back();
-      if (last != nullptr && std::tie(last->bytes, last->bits) == std::tie(value.bytes, value.bits) &&
+      if (last != nullptr &&
+          std::tie(last->bytes, last->bits) == std::tie(value.bytes, value.bits) &&
           last->offset + int64_t{last->bytes} * last->count == value.offset) {
         ++last->count;
       } else {

@@ -197,7 +197,8 @@ Run Program::run(Tool tool, Build build) {
   std::vector<std::string> command = sanitizerCommand(tool);
   command.push_back(scratch_.file(executableName(build)));
   const Module &module = prepare(tool, build);
-  std::vector<std::string> variables{"SMEMLINT_MODULE=" + module.file, "SMEMLINT_TENSOR_RANK=" + std::to_string(module.tensorRank)};
+  std::vector<std::string> variables{"SMEMLINT_MODULE=" + module.file,
+                                     "SMEMLINT_TENSOR_RANK=" + std::to_string(module.tensorRank)};
   if (isMonitor(tool)) {
     variables.push_back("SMEMLINT_POISON=" + std::string(tool == Tool::Zeroed ? "0" : kPoison));
   }

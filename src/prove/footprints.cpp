@@ -52,11 +52,13 @@ Enumeration *Footprints::enumerate(ExprId id) {
   std::vector<bool> seen;
   pool_.walk(id, seen, [&](ExprId part) {
     const Pool::Marks marks = pool_.marks(part);
-    const bool isMaskedData = (marks & (kOnInputData | kOnComputed)) != 0 && pool_.is(part, Op::URem);
+    const bool isMaskedData =
+        (marks & (kOnInputData | kOnComputed)) != 0 && pool_.is(part, Op::URem);
     const bool isLeaf = isMaskedData || pool_[part].kind != symbolic::Expr::Kind::Apply;
     if (isLeaf && (marks & kPrivate) != 0 && std::ranges::count(variables, part) == 0) {
       variables.push_back(part);
-      variables.resize(variables.size() - (Enumeration::countPoints(pool_, variables) > kMostPoints ? 1 : 0));
+      variables.resize(variables.size() -
+                       (Enumeration::countPoints(pool_, variables) > kMostPoints ? 1 : 0));
     }
     return !isLeaf && (marks & kPrivate) != 0;
   });

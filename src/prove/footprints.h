@@ -33,7 +33,8 @@ public:
   std::optional<Footprint> of(const Access &access, const std::set<int64_t> &constants);
 
 private:
-  /// Over the thread, and over as many of the expression's trips and small data as leave few points.
+  /// Over the thread, and over as many of the expression's trips and small data as leave few
+  /// points.
   symbolic::Enumeration *enumerate(ExprId id);
 
   Pool &pool_;

@@ -81,7 +81,8 @@ void addBounds(const Terms &terms, std::vector<Obligation> &obligations) {
               ? pool.negate(terms.inside(access))
               : pool.truth(pool.remainder(access.address, pool.constant(instruction.alignment)));
       if (const ExprId fails = pool.both(access.reached, broken);
-          fails == Pool::kFalse || terms.footprints.neverHolds(fails)) {
+          fails == Pool::kFalse || terms.footprints.neverHolds(broken) ||
+          terms.footprints.neverHolds(fails)) {
         continue;
       }
       const auto [entry, isNew] = byPath.try_emplace(access.reached, obligations.size());

@@ -23,7 +23,8 @@ bool speaksAgainstShape(const Sighting &sighting) {
 
 /// A shape that is too small shows this too, but so may any under a ragged argument.
 bool raisesDoubt(const Sighting &sighting) {
-  return speaksAgainstShape(sighting) || (sighting.is<UninitializedRead>() && !sighting.has(kAtAssumedAddress));
+  return speaksAgainstShape(sighting) ||
+         (sighting.is<UninitializedRead>() && !sighting.has(kAtAssumedAddress));
 }
 
 /// Whether it suggests that the shape does not even fit the arrays and the barriers.
@@ -77,8 +78,7 @@ void Explorer::improveGuessedShape() {
   for (const Outcome &run : outcomes_) {
     const bool refused = run.trapped() && &run == &outcomes_.front();
     if (run.plan.scenario.blockInferred && faulty.size() < kMostRepeats &&
-        (refused ||
-         (!run.trapped() && std::ranges::any_of(run.result.sightings, raisesDoubt)))) {
+        (refused || (!run.trapped() && std::ranges::any_of(run.result.sightings, raisesDoubt)))) {
       faulty.push_back(run.plan);
     }
   }

@@ -53,11 +53,13 @@ bool outgrowsItsOwnSize(const Cure &cure) {
          feeds(cure, {&launch.dynamicBytes, 1}) && feeds(cure, seen);
 }
 
-/// Threads get in each other's way in any block but the smallest.
-bool needsOneWarp(const Cure &cure) {
-  const Plan &clean = cure.clean.front()->plan;
-  return cure.witness.sighting->is<Race, Divergence>() && cure.condition.kind == Kind::AtMost &&
-         feeds(cure, launchOf(cure).block) && clean.scenario.block.volume() <= kWarpSize;
+/// Threads race in any block but the smallest, or a test of their index, which would be idle in a
+/// smaller block, parts them at a barrier.
+bool needsFewThreads(const Cure &cure) {
+  const Sighting &fault = *cure.witness.sighting;
+  const bool oneWarp = cure.clean.front()->plan.scenario.block.volume() <= kWarpSize;
+  return cure.condition.kind == Kind::AtMost && feeds(cure, launchOf(cure).block) &&
+         (fault.is<Divergence>() || (fault.is<Race>() && oneWarp));
 }
 
 /// Only a grid of one block is free of the fault, and the value decides how many there are.
@@ -197,7 +199,7 @@ std::optional<Admission> findAdmission(const Cure &cure) {
 }
 
 bool isMeant(Experiments &experiments, const Cure &cure) {
-  if (needsOneWarp(cure)) {
+  if (needsFewThreads(cure)) {
     return true;
   }
   // A grid that is computed from a size is made for any, wherever that comes from.

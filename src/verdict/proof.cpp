@@ -120,10 +120,7 @@ bool Proof::replay(const Doubt &doubt, Plan plan) {
 
 bool Proof::resolve(const Doubt &doubt) {
   std::optional<Plan> plan = doubt.counterexample ? planFor(*doubt.counterexample) : std::nullopt;
-  const auto isTooLong = [](const Outcome &run) {
-    return run.result.end == RunResult::End::OutOfSteps;
-  };
-  if (!plan || std::ranges::count_if(launch_.explorer.outcomes(), isTooLong) > 1) {
+  if (!plan || (doubt.claim != Claim::Capacity && !launch_.explorer.mayReach())) {
     return false;
   }
   const auto assumeBroken = [&] {
@@ -227,7 +224,7 @@ void Proof::probeEdges() {
       continue;
     }
     for (int64_t refused : {kLargestEdge, int64_t{0}}) {
-      if (admits(refused) || probes == kMostProbes) {
+      if (admits(refused) || probes == kMostProbes || !launch_.explorer.mayReach()) {
         continue;
       }
       int64_t admitted = usual;
@@ -261,7 +258,8 @@ void Proof::probeUnwritten() {
 
 bool Proof::refuteOrReach(uint32_t block) {
   const prove::Prover::Reach reach = prover_->reach(block);
-  if (const std::optional<Plan> plan = reach.example ? planFor(*reach.example) : std::nullopt) {
+  const std::optional<Plan> plan = reach.example ? planFor(*reach.example) : std::nullopt;
+  if (plan && launch_.explorer.mayReach()) {
     launch_.explorer.add(*plan);
   }
   return reach.impossible;

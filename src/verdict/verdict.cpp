@@ -19,9 +19,9 @@ constexpr uint64_t kFewestResources = 300'000;
 constexpr size_t kMostObstacles = 8;
 
 LaunchSource sourceOf(const symbolic::Scenario &scenario) {
-  return scenario.launch->stated               ? LaunchSource::Stated
+  return scenario.launch->stated                                         ? LaunchSource::Stated
          : scenario.launch->location.line == 0 || scenario.blockInferred ? LaunchSource::Inferred
-                                               : LaunchSource::Seen;
+                                                                         : LaunchSource::Seen;
 }
 
 class Judge {

@@ -16,7 +16,8 @@ Builder::Builder() {
   program_.sites.push_back({{{{"kernel.cu", 1, 1}, "kernel"}}});
   program_.objects.assign(3, {.space = program::Space::Global, .bytes = 1U << 20U});
   program_.types.push_back({.kind = program::Type::Kind::Signed, .name = "int", .bytes = 4});
-  program_.objects[kParameter] = {.space = program::Space::Parameter, .name = "n", .bytes = 4, .type = 0};
+  program_.objects[kParameter] = {
+      .space = program::Space::Parameter, .name = "n", .bytes = 4, .type = 0};
   program_.parameterCount = 1;
   startBlock();
 }
@@ -136,6 +137,8 @@ search::Scenarios Builder::scenarios(uint32_t threads) const {
   return search::chooseScenarios(program_, {}, {.block = Dim3{threads}});
 }
 
-Verdict Builder::run(uint32_t threads) const { return verdict::judge(program_, scenarios(threads), {}); }
+Verdict Builder::run(uint32_t threads) const {
+  return verdict::judge(program_, scenarios(threads), {});
+}
 
 } // namespace smemlint::execute::test

@@ -40,7 +40,10 @@ struct Statement {
   [[nodiscard]] bool accesses() const { return kind <= Kind::AtomicExchange; }
   /// How many neighbouring threads wait for each other here.
   [[nodiscard]] uint32_t meeting() const {
-    return kind < Kind::SyncHalfWarp ? 1 : kind == Kind::SyncHalfWarp ? 16 : kind <= Kind::BarrierPerWarp ? 32 : kThreads;
+    return kind < Kind::SyncHalfWarp      ? 1
+           : kind == Kind::SyncHalfWarp   ? 16
+           : kind <= Kind::BarrierPerWarp ? 32
+                                          : kThreads;
   }
 };
 

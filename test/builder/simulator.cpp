@@ -25,7 +25,8 @@ public:
       }
       const ptrdiff_t group = statementOf({thread, next[thread]}).meeting();
       const auto first = next.begin() + thread / group * group;
-      return std::all_of(first, first + group, [&](uint32_t other) { return other >= next[thread]; });
+      return std::all_of(first, first + group,
+                         [&](uint32_t other) { return other >= next[thread]; });
     };
     for (auto mover = order.begin(); !faults.races || !faults.overruns;) {
       mover = std::ranges::find_if(order, canMove);
@@ -39,7 +40,9 @@ public:
 private:
   using Touch = std::pair<uint32_t, uint32_t>; // A thread, and how far it has got.
 
-  [[nodiscard]] uint32_t valueOf(uint32_t value) const { return value == kArgument ? argument_ : value; }
+  [[nodiscard]] uint32_t valueOf(uint32_t value) const {
+    return value == kArgument ? argument_ : value;
+  }
   [[nodiscard]] const Statement &statementOf(const Touch &touch) const {
     return kernel_.body[touch.second % kernel_.body.size()];
   }
@@ -54,13 +57,16 @@ private:
       return;
     }
     const auto trip = static_cast<uint32_t>(touch.second / kernel_.body.size());
-    const uint32_t cell = (touch.first * statement.scale + trip * statement.drift + statement.shift) % statement.cells;
+    const uint32_t cell =
+        (touch.first * statement.scale + trip * statement.drift + statement.shift) %
+        statement.cells;
     if (cell >= kCells) {
       faults.overruns = true;
       return;
     }
     for (const Touch &earlier : touches[cell]) {
-      if (!faults.races && earlier.first != touch.first && conflict(statementOf(earlier).kind, statement.kind)) {
+      if (!faults.races && earlier.first != touch.first &&
+          conflict(statementOf(earlier).kind, statement.kind)) {
         seen_.insert({earlier, touch});
         faults.races = seen_.contains({touch, earlier});
       }

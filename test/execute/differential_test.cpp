@@ -39,8 +39,10 @@ TEST(Differential, TheOrderOfTheWarpsMakesNoDifference) {
     std::ranges::shuffle(setup.warpOrder, random);
     const Recording nothing;
     Replay oracle(nothing);
-    const RunResult result = runBlock(graph, shapes, Slice(graph, shapes, Detail::Addresses), setup, oracle);
-    EXPECT_EQ(std::ranges::any_of(result.sightings, &Sighting::is<Race>), simulate(kernel).races) << "seed " << seed;
+    const RunResult result =
+        runBlock(graph, shapes, Slice(graph, shapes, Detail::Addresses), setup, oracle);
+    EXPECT_EQ(std::ranges::any_of(result.sightings, &Sighting::is<Race>), simulate(kernel).races)
+        << "seed " << seed;
   }
 }
 

@@ -41,13 +41,15 @@ TEST(Prover, ProvesNoFaultyKernelAndMostOthers) {
 TEST(Prover, ACounterexampleNamesTheArgumentThatBreaksTheClaim) {
   Builder b;
   const uint32_t s = b.shared(100);
-  b.branch(b.apply(Op::Eq, b.parameter(), number(123'456)), [&] { b.store(s, b.apply(Op::Add, b.thread(), number(37)), number(0)); });
+  b.branch(b.apply(Op::Eq, b.parameter(), number(123'456)),
+           [&] { b.store(s, b.apply(Op::Add, b.thread(), number(37)), number(0)); });
   const Graph graph(b.program());
   const Slice slice(graph, LoopShapes(graph), Detail::Addresses);
   prove::Prover prover(graph, slice, b.scenarios(64).all.front(), {.budget = 1'000'000});
   const prove::Doubt doubt = prover.next().value_or(prove::Doubt{.claim = prove::Claim::Race});
   EXPECT_EQ(doubt.claim, prove::Claim::Bounds);
-  EXPECT_EQ(doubt.counterexample.value_or(prove::Example{}).given.arguments, (std::map<ParameterSlot, uint64_t>{{{0, 0}, 123'456}}));
+  EXPECT_EQ(doubt.counterexample.value_or(prove::Example{}).given.arguments,
+            (std::map<ParameterSlot, uint64_t>{{{0, 0}, 123'456}}));
 }
 
 TEST(Prover, AnEmptyBudgetProvesNothing) {
@@ -74,7 +76,8 @@ TEST(Conditions, EachAdmitsJustTheCleanRuns) {
   for (const uint64_t cells : {70, 256, 1000}) {
     Builder b;
     const uint32_t s = b.shared(cells);
-    b.branch(b.apply(Op::Eq, b.thread(), number(0)), [&] { b.loop(b.parameter(), [&](Operand trip) { b.store(s, trip, trip); }); });
+    b.branch(b.apply(Op::Eq, b.thread(), number(0)),
+             [&] { b.loop(b.parameter(), [&](Operand trip) { b.store(s, trip, trip); }); });
     const Verdict verdict = b.run(64);
     EXPECT_TRUE(verdict.report.proved);
     EXPECT_EQ(verdict.report.conditions, std::vector{"n <= " + std::to_string(cells)});

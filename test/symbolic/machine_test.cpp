@@ -16,13 +16,17 @@ constexpr std::array<int64_t, 9> kSamples{-100, -7, -1, 0, 1, 3, 8, 31, 96};
 bool isDivision(Op op) { return op >= Op::UDiv && op <= Op::SRem; }
 
 /// Whether the operation is known exactly, where one operand is a constant.
-bool isExact(Op op) { return op != Op::SMulHigh && op != Op::PopCount && op != Op::TrailingZeros && op != Op::BitReverse && op != Op::UMulHigh; }
+bool isExact(Op op) {
+  return op != Op::SMulHigh && op != Op::PopCount && op != Op::TrailingZeros &&
+         op != Op::BitReverse && op != Op::UMulHigh;
+}
 
 class Operation : public testing::TestWithParam<unsigned> {};
 
 TEST_P(Operation, AdmitsWhatTheExecutorComputes) {
   const unsigned width = GetParam();
-  for (auto code = static_cast<unsigned>(Op::Add); code <= static_cast<unsigned>(Op::BitReverse); ++code) {
+  for (auto code = static_cast<unsigned>(Op::Add); code <= static_cast<unsigned>(Op::BitReverse);
+       ++code) {
     const auto op = static_cast<Op>(code);
     Pool pool;
     Solver solver(pool);
@@ -37,15 +41,21 @@ TEST_P(Operation, AdmitsWhatTheExecutorComputes) {
         continue;
       }
       const ExprId general = applyMachine(pool, op, width, width, a, unary ? kNoExpr : b);
-      const ExprId special = applyMachine(pool, op, width, width, a, unary ? kNoExpr : pool.constant(y));
+      const ExprId special =
+          applyMachine(pool, op, width, width, a, unary ? kNoExpr : pool.constant(y));
       for (const int64_t x : kSamples) {
-        const ExprId expected = constantOfWidth(pool, applyInteger(op, width, x & maskOf(width), y & maskOf(width)), resultWidth);
-        const ExprId given = pool.both(pool.equal(a, pool.constant(x)), pool.equal(b, pool.constant(y)));
+        const ExprId expected = constantOfWidth(
+            pool, applyInteger(op, width, x & maskOf(width), y & maskOf(width)), resultWidth);
+        const ExprId given =
+            pool.both(pool.equal(a, pool.constant(x)), pool.equal(b, pool.constant(y)));
         SCOPED_TRACE(testing::Message() << "operation " << code << " of " << x << " and " << y);
-        EXPECT_NE(solver.solve(pool.both(given, pool.equal(general, expected))), Solver::Answer::No);
-        EXPECT_NE(solver.solve(pool.both(given, pool.equal(special, expected))), Solver::Answer::No);
+        EXPECT_NE(solver.solve(pool.both(given, pool.equal(general, expected))),
+                  Solver::Answer::No);
+        EXPECT_NE(solver.solve(pool.both(given, pool.equal(special, expected))),
+                  Solver::Answer::No);
         if (isExact(op) && x >= 0 && y >= 0) {
-          EXPECT_EQ(solver.solve(pool.both(given, pool.differ(special, expected))), Solver::Answer::No);
+          EXPECT_EQ(solver.solve(pool.both(given, pool.differ(special, expected))),
+                    Solver::Answer::No);
         }
       }
     }

@@ -31,9 +31,12 @@ TEST_F(Formulas, RangesDecideWithoutTheSolver) {
 TEST_F(Formulas, RowsOfAnUnknownPitchDoNotOverlap) {
   const ExprId column = pool.unknown({0, 1023});
   const ExprId other = pool.unknown({0, 1023});
-  const ExprId meet = pool.both(pool.differ(x, y), pool.equal(pool.add(pool.multiply(x, pitch), column),
-                                                              pool.add(pool.multiply(y, pitch), other)));
-  EXPECT_EQ(solver.solve(pool.both(meet, pool.both(pool.below(column, pitch), pool.below(other, pitch)))), No);
+  const ExprId meet =
+      pool.both(pool.differ(x, y), pool.equal(pool.add(pool.multiply(x, pitch), column),
+                                              pool.add(pool.multiply(y, pitch), other)));
+  EXPECT_EQ(
+      solver.solve(pool.both(meet, pool.both(pool.below(column, pitch), pool.below(other, pitch)))),
+      No);
   ASSERT_EQ(solver.solve(meet), Yes);
   EXPECT_EQ(solver.valueOf(x) * solver.valueOf(pitch) + solver.valueOf(column),
             solver.valueOf(y) * solver.valueOf(pitch) + solver.valueOf(other));

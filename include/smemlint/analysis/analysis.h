@@ -29,12 +29,13 @@ struct Job {
   std::vector<std::string> kernelGlobs;   ///< Empty for all kernels.
   std::vector<KernelOverrides> overrides; ///< Field by field, the last match wins.
   bool describeLaunches = false;
-  bool deep = false; ///< `--effort=deep`
+  bool deep = false;  ///< `--effort=deep`
   bool proofs = true; ///< Unset for a quick first pass.
   /// The files that define the device functions that it calls. analyse() finds them.
   std::vector<frontend::CompileCommand> libraries;
 
-  SMEMLINT_FIELDS(request, checks, kernelGlobs, overrides, describeLaunches, deep, proofs, libraries)
+  SMEMLINT_FIELDS(request, checks, kernelGlobs, overrides, describeLaunches, deep, proofs,
+                  libraries)
 };
 
 struct RunOptions {

@@ -33,7 +33,8 @@ const Guard *guardOf(CodePlace place, const Store &store) {
     return nullptr;
   }
   const FileOutline::Block *block = place.in(&FileOutline::blocks);
-  const bool bracesOnlyIt = block != nullptr && block->range == guard->body && block->statements.size() == 1 &&
+  const bool bracesOnlyIt = block != nullptr && block->range == guard->body &&
+                            block->statements.size() == 1 &&
                             block->statements[0].range == store.range;
   return guard->body == store.range || bracesOnlyIt ? guard : nullptr;
 }

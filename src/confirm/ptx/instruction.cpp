@@ -74,7 +74,8 @@ std::optional<Access> Instruction::access() const {
   constexpr unsigned kShortestBulkCopy = 16;
   const bool copiesIn = is("cp") && has("global") && has("mbarrier::complete_tx::bytes");
   const std::optional<Access> found =
-      copiesIn ? Access{.kind = Access::Kind::BulkCopy, .bytes = kShortestBulkCopy} : directAccess();
+      copiesIn ? Access{.kind = Access::Kind::BulkCopy, .bytes = kShortestBulkCopy}
+               : directAccess();
   if (!found || !contains(operands_, "[")) {
     return std::nullopt;
   }

@@ -162,8 +162,8 @@ public:
       }
       const bool leaves = instruction.is("exit") || (ends.contains(instruction.target()) &&
                                                      isReturn(outline_.placesOf(name, index)));
-      return text +
-             (leaves ? call(instruction.guard(), "return", "") : hooksFor(instruction, name, index));
+      return text + (leaves ? call(instruction.guard(), "return", "")
+                            : hooksFor(instruction, name, index));
     });
     if (isKernel(function)) {
       prepend(function, claims(name));

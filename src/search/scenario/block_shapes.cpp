@@ -26,8 +26,7 @@ bool flattensIndex(const program::Site &site) {
 
 } // namespace
 
-BlockShapes::BlockShapes(const program::Program &program)
-    : program_(program) {
+BlockShapes::BlockShapes(const program::Program &program) : program_(program) {
   for (const uint64_t number : program.templateArguments) {
     if (number > 1 && number <= program::kMostThreads) {
       templateArguments_.push_back(number);
