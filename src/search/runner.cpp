@@ -159,7 +159,10 @@ Outcome Runner::runOn(const Plan &plan, Slice &slice, Detail detail) {
     }
   }
   std::erase_if(sightings, options.isExcused);
-  steps_ += outcome.result.steps;
+  // Trials and replays have budgets of their own, so that they cannot starve the search.
+  const bool searches =
+      plan.purpose != Plan::Purpose::Trial && plan.purpose != Plan::Purpose::Counterexample;
+  steps_ += searches ? outcome.result.steps : 0;
   trace(program(), plan, detail, outcome.result);
   // Stores whose hashes differ may yet be of the same value.
   if (std::ranges::any_of(sightings, &Sighting::is<Race>) &&

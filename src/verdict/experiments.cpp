@@ -151,11 +151,10 @@ Experiments::Result Experiments::runOnce(const Plan &plan, const Sighting &fault
       }
       Plan trial = plan;
       trial.purpose = Plan::Purpose::Trial;
-      const uint64_t before = runner_.steps();
       outcome =
           runner_.run(trial, needsValues(fault) ? Runner::Doubts::Settle : Runner::Doubts::Ignore);
       outcome->result.path = {};
-      spent_ += runner_.steps() - before;
+      spent_ += outcome->result.steps;
     }
     known = outcomes_.emplace(key, std::move(*outcome)).first;
   }

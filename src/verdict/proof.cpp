@@ -45,6 +45,16 @@ std::string describe(const Program &program, const symbolic::Launch &launch,
          (array.dynamic && launch.location.line == 0 ? "" : " bytes") + " of '" + array.name + "'";
 }
 
+bool mayReplay(const Runner &runner, const LaunchCase &launch) {
+  constexpr uint64_t kSteps = 80'000'000;
+  constexpr uint64_t kFewestSteps = 10'000'000;
+  uint64_t spent = 0;
+  for (const Outcome &run : launch.explorer.outcomes()) {
+    spent += run.plan.purpose == Plan::Purpose::Counterexample ? run.result.steps : 0;
+  }
+  return spent / runner.options.effort < std::max(kSteps / runner.options.instances, kFewestSteps);
+}
+
 Plan enlarged(Plan plan, std::span<const Input> inputs, uint32_t mostThreads) {
   for (const Input &input : inputs) {
     const int64_t value = std::max<int64_t>(3 * valueOf(plan, input), 3 * kMostThreads);
@@ -120,7 +130,7 @@ bool Proof::replay(const Doubt &doubt, Plan plan) {
 
 bool Proof::resolve(const Doubt &doubt) {
   std::optional<Plan> plan = doubt.counterexample ? planFor(*doubt.counterexample) : std::nullopt;
-  if (!plan || (doubt.claim != Claim::Capacity && !launch_.explorer.mayReach())) {
+  if (!plan || (doubt.claim != Claim::Capacity && !mayReplay(runner_, launch_))) {
     return false;
   }
   const auto assumeBroken = [&] {
@@ -224,7 +234,7 @@ void Proof::probeEdges() {
       continue;
     }
     for (int64_t refused : {kLargestEdge, int64_t{0}}) {
-      if (admits(refused) || probes == kMostProbes || !launch_.explorer.mayReach()) {
+      if (admits(refused) || probes == kMostProbes || !mayReplay(runner_, launch_)) {
         continue;
       }
       int64_t admitted = usual;
@@ -242,7 +252,7 @@ void Proof::probeEdges() {
 }
 
 void Proof::probeUnwritten() {
-  if (!launch_.explorer.mayReach()) {
+  if (!mayReplay(runner_, launch_)) {
     return;
   }
   for (const Condition &condition : launch_.conditions()) {
@@ -259,7 +269,7 @@ void Proof::probeUnwritten() {
 bool Proof::refuteOrReach(uint32_t block) {
   const prove::Prover::Reach reach = prover_->reach(block);
   const std::optional<Plan> plan = reach.example ? planFor(*reach.example) : std::nullopt;
-  if (plan && launch_.explorer.mayReach()) {
+  if (plan && mayReplay(runner_, launch_)) {
     launch_.explorer.add(*plan);
   }
   return reach.impossible;
