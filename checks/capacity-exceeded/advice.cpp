@@ -14,7 +14,9 @@ void advise(const Kernel &kernel, Fault &fault) {
     fault.help({}, "shrink the arrays, or use extern __shared__ memory and opt in to its size");
     return;
   }
-  const uint64_t limit = program::mostSharedBytes(kernel.context.architecture).value_or(UINT64_MAX);
+  const uint64_t limit =
+      program::mostSharedBytes(scenario.launch->architectureOr(kernel.context.architecture))
+          .value_or(UINT64_MAX);
   if (*scenario.dynamicBytes > limit - staticUse(kernel.program).bytes) {
     fault.help({}, "use smaller tiles, or fewer of them at a time");
     return;

@@ -54,7 +54,8 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
     return std::nullopt;
   }
   const symbolic::Scenario &scenario = observation.scenario;
-  const std::string why = spellObstacle(kernel.context.architecture, scenario, use.bytes);
+  const std::string why = spellObstacle(
+      scenario.launch->architectureOr(kernel.context.architecture), scenario, use.bytes);
   Fault fault =
       faultAt(observation, scenario.launch->location,
               "the launch of '" + kernel.program.name + "' asks for " + spellDynamicSize(scenario) +

@@ -100,7 +100,7 @@ public:
         dialect_.libraryKernels.insert(function);
       }
     }
-    return true;
+    return !dialect_.abandoned;
   }
 
   /// A constructor or destructor that does nothing is never called, so nvcc allows it anywhere.
@@ -157,8 +157,25 @@ private:
 class Dialect::Callbacks : public clang::PPCallbacks {
 public:
   Callbacks(Dialect &dialect, clang::Preprocessor &preprocessor)
-      : dialect_(dialect), sources_(preprocessor.getSourceManager()),
+      : dialect_(dialect), preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()),
         global_(preprocessor.getIdentifierInfo("__global__")) {}
+
+  /// `#define UNROLL #pragma unroll`. No pragma that may stand there changes what the code does.
+  void MacroDefined(const clang::Token &name, const clang::MacroDirective *directive) override {
+    const clang::MacroInfo &macro = *directive->getMacroInfo();
+    const llvm::ArrayRef<clang::Token> body = macro.tokens();
+    const auto *pragma =
+        std::ranges::adjacent_find(body, [](const auto &first, const auto &second) {
+          return first.is(tok::hash) && second.is(tok::identifier) &&
+                 second.getIdentifierInfo()->isStr("pragma");
+        });
+    if (pragma != body.end() && macro.isObjectLike()) {
+      clang::MacroInfo *shorter = preprocessor_.AllocateMacroInfo(macro.getDefinitionLoc());
+      shorter->setTokens({body.begin(), pragma}, preprocessor_.getPreprocessorAllocator());
+      shorter->setDefinitionEndLoc(macro.getDefinitionEndLoc());
+      preprocessor_.appendDefMacroDirective(name.getIdentifierInfo(), shorter);
+    }
+  }
 
   void MacroExpands(const clang::Token &name, const clang::MacroDefinition &, clang::SourceRange,
                     const clang::MacroArgs *) override {
@@ -169,6 +186,7 @@ public:
 
 private:
   Dialect &dialect_;
+  clang::Preprocessor &preprocessor_;
   const clang::SourceManager &sources_;
   const clang::IdentifierInfo *global_;
 };

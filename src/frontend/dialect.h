@@ -35,6 +35,7 @@ public:
   /// The instances of kernels from system headers, but for the platform's.
   llvm::SetVector<const clang::FunctionDecl *> libraryKernels;
   SourceEdits *edits = nullptr;   ///< If set, it gets the repairs for another parse.
+  bool abandoned = false;         ///< Setting it ends the parse early.
   IncludeLog *includes = nullptr; ///< It gets each token, since Clang has only one watcher.
 
 private:

@@ -33,6 +33,14 @@ bool isHostCallFromEitherSide(const clang::Diagnostic &diagnostic, const clang::
          integerArgument(diagnostic, 3) == static_cast<int>(clang::CUDAFunctionTarget::HostDevice);
 }
 
+bool pointsIntoPrecompiled(const clang::Diagnostic &diagnostic) {
+  if (!diagnostic.hasSourceManager() || diagnostic.getLocation().isInvalid()) {
+    return false;
+  }
+  const clang::SourceManager &sources = diagnostic.getSourceManager();
+  return sources.isLoadedSourceLocation(sources.getSpellingLoc(diagnostic.getLocation()));
+}
+
 /// Finds the innermost function or class that is being instantiated, if any is.
 void blameInstance(const clang::Sema &sema, CompileError &error) {
   for (const auto &context : llvm::reverse(sema.CodeSynthesisContexts)) {
@@ -88,6 +96,9 @@ void ErrorLog::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   if (keptLast_ && observer && sema != nullptr) {
     observer(diagnostic);
   }
+  if (isNote && keptLast_ && !errors.empty()) {
+    errors.back().involvesPrecompiled |= pointsIntoPrecompiled(diagnostic);
+  }
   if (isNote || !keptLast_) {
     return;
   }
@@ -95,7 +106,8 @@ void ErrorLog::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   diagnostic.FormatDiagnostic(message);
   CompileError error{.report = {.message = std::string(message)},
                      .place = diagnostic.getLocation(),
-                     .id = diagnostic.getID()};
+                     .id = diagnostic.getID(),
+                     .involvesPrecompiled = pointsIntoPrecompiled(diagnostic)};
   if (sema != nullptr) {
     blameInstance(*sema, error);
   }

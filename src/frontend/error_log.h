@@ -29,6 +29,8 @@ struct CompileError {
   const clang::Decl *instance = nullptr;
   clang::SourceLocation place;
   unsigned id = 0; ///< Clang's.
+  /// It or one of its notes points into a precompiled header, as a clash with a name there does.
+  bool involvesPrecompiled = false;
 };
 
 /// Keeps Clang's errors, and what each of them has damaged.

@@ -18,21 +18,28 @@ public:
   Callbacks(IncludeLog &log, const clang::SourceManager &sources, size_t skippedBytes)
       : log_(log), sources_(sources), skippedBytes_(skippedBytes) {}
 
-  void FileChanged(Place place, FileChangeReason, clang::SrcMgr::CharacteristicKind kind,
+  void FileChanged(Place place, FileChangeReason reason, clang::SrcMgr::CharacteristicKind kind,
                    clang::FileID) override {
     const StringRef path = sources_.getFilename(place);
     log_.owner_ = clang::SrcMgr::isSystem(kind)                      ? Owner::System
                   : path.empty() || path.starts_with(kBuiltinFolder) ? Owner::Smemlint
                   : sources_.isWrittenInMainFile(place)              ? Owner::MainFile
                                                                      : Owner::Project;
+    if (reason == EnterFile && log_.owner_ == Owner::System && !log_.ended_) {
+      (inLeading_ ? log_.leadingSystemBytes : log_.listedSystemBytes) +=
+          sources_.getFileIDSize(sources_.getFileID(place));
+    }
   }
 
   void InclusionDirective(Place hash, const Token &, StringRef name, bool, clang::CharSourceRange,
                           clang::OptionalFileEntryRef file, StringRef, StringRef,
                           const clang::Module *, bool,
                           clang::SrcMgr::CharacteristicKind kind) override {
-    if (log_.ended_ || log_.owner_ < Owner::Project || !clang::SrcMgr::isSystem(kind) ||
-        (log_.owner_ == Owner::MainFile && sources_.getFileOffset(hash) < skippedBytes_)) {
+    if (log_.ended_ || log_.owner_ < Owner::Project || !clang::SrcMgr::isSystem(kind)) {
+      return;
+    }
+    inLeading_ = log_.owner_ == Owner::MainFile && sources_.getFileOffset(hash) < skippedBytes_;
+    if (inLeading_) {
       return;
     }
     log_.ended_ = !file || log_.depth_ != 0 || log_.inDeclaration_;
@@ -100,6 +107,7 @@ private:
   IncludeLog &log_;
   const clang::SourceManager &sources_;
   size_t skippedBytes_;
+  bool inLeading_ = false;
 };
 
 void IncludeLog::attach(clang::Preprocessor &preprocessor, size_t skippedBytes) {

@@ -27,6 +27,9 @@ public:
   void onToken(const clang::Token &token);
 
   std::vector<Entry> entries;
+  /// The size of the system headers that were read for the skipped includes, and for the entries.
+  size_t leadingSystemBytes = 0;
+  size_t listedSystemBytes = 0;
 
 private:
   class Callbacks;

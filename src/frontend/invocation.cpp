@@ -9,7 +9,6 @@
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInvocation.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace smemlint::frontend {
 namespace {
@@ -161,8 +160,8 @@ llvm::Expected<Invocation> makeInvocation(CompileCommand command, const std::str
   invocation->getDiagnosticOpts().ShowCarets = false; // Or Clang prints a count of its errors.
   CompilerIdentity identity = identityFor(command, toolkit);
   expanded.emplace_back(identity.asNvcc ? "nvcc" : "clang");
-  return Invocation{std::move(invocation), llvm::join(expanded, llvm::StringRef("\0", 1)),
-                    std::move(macros), std::move(identity)};
+  return Invocation{std::move(invocation), std::move(expanded), std::move(macros),
+                    std::move(identity)};
 }
 
 } // namespace smemlint::frontend

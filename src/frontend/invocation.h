@@ -16,7 +16,7 @@ namespace smemlint::frontend {
 struct Invocation {
   std::shared_ptr<clang::CompilerInvocation> options;
   /// The same for any two files that are compiled alike.
-  std::string signature;
+  std::vector<std::string> signature;
   /// The user's `-D` and `-U` as directives, to be read after the prelude. Not in the signature.
   std::string macros;
   CompilerIdentity identity;

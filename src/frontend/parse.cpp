@@ -1,6 +1,8 @@
 #include "smemlint/frontend/parse.h"
 
+#include "frontend/device_code.h"
 #include "frontend/includers.h"
+#include "frontend/library_watch.h"
 #include "frontend/paths.h"
 #include "frontend/precompiled.h"
 #include "frontend/repairs.h"
@@ -54,7 +56,7 @@ private:
 /// One of the parses of a file.
 struct Attempt {
   ParseRequest request;
-  bool mayHoist = true;
+  Shortcuts shortcuts;
   unsigned repairRounds = 0;
 };
 
@@ -87,6 +89,9 @@ private:
     RemovedCode removed;
     removed.attach(preprocessor);
     dialect_.includes = &includes;
+    if (precompiled_.hasLibraries) {
+      watchLibraries(preprocessor, identity_, dialect_.abandoned);
+    }
     compiler.createSema(clang::TU_Complete, nullptr);
     log_.sema = &compiler.getSema();
     SourceEdits edits(compiler, identity_, attempt_.request.command.directory);
@@ -108,13 +113,10 @@ private:
              error.id != clang::diag::err_addr_ovl_no_viable &&
              error.id != clang::diag::err_ovl_unresolvable;
     });
-    if (precompiled_.hoisted && (!log_.errors.empty() || !unit_.errors.empty() ||
-                                 !llvm::is_contained(includes.entries, *precompiled_.hoisted))) {
-      // Reading system headers early may have changed the parse.
-      retry.emplace(attempt_).mayHoist = false;
-      return;
+    retry = withFewerShortcuts();
+    if (!retry) {
+      retry = repaired(edits);
     }
-    retry = repaired(edits);
     if (retry) {
       return;
     }
@@ -136,19 +138,34 @@ private:
     finished = true;
   }
 
+  /// Reading system headers early may have changed the parse.
+  [[nodiscard]] std::optional<Attempt> withFewerShortcuts() const {
+    Attempt next = attempt_;
+    if (dialect_.abandoned ||
+        (precompiled_.hasLibraries &&
+         llvm::any_of(log_.errors, std::mem_fn(&CompileError::involvesPrecompiled)))) {
+      next.shortcuts.libraries = false;
+    } else if (precompiled_.hoisted &&
+               (!log_.errors.empty() || !unit_.errors.empty() ||
+                !llvm::is_contained(includes.entries, *precompiled_.hoisted))) {
+      next.shortcuts.hoisting = false;
+    } else {
+      return std::nullopt;
+    }
+    return next;
+  }
+
   [[nodiscard]] std::optional<Attempt> repaired(const SourceEdits &edits) const {
     std::map<std::string, std::string> texts = edits.apply(files_);
     if (texts.empty()) {
       return std::nullopt;
     }
-    Attempt next{attempt_.request, /*mayHoist=*/false, attempt_.repairRounds + 1};
+    // Repaired text must not take the place of the real one in a precompiled header.
+    Attempt next{
+        attempt_.request, {attempt_.shortcuts.libraries, false, false}, attempt_.repairRounds + 1};
+    next.request.keepPreamble = false;
     texts.merge(next.request.buffers);
     next.request.buffers = std::move(texts);
-    // Repaired text must not take the place of the real one in a precompiled header.
-    next.request.keepPreamble = false;
-    if (edits.touchesSystemHeaders()) {
-      next.request.cacheDirectory.clear();
-    }
     return next;
   }
 
@@ -211,6 +228,14 @@ void reportErrors(const ErrorLog &log, const ParseRequest &request, ParsedUnit &
   }
 }
 
+/// A file that is parsed again takes twice as long.
+void traceRetry(const ErrorLog &log, const Attempt &next) {
+  if (std::getenv("SMEMLINT_TIMING") != nullptr) {
+    llvm::errs() << "timing: parsing " << next.request.command.file << " again, after "
+                 << (log.errors.empty() ? "no error" : describe(log.errors.front().report)) << '\n';
+  }
+}
+
 /// Returns how to parse the file again, if that is needed.
 llvm::Expected<std::optional<Attempt>>
 parseInto(ParsedUnit &unit, const Attempt &attempt, llvm::LLVMContext &context,
@@ -226,8 +251,8 @@ parseInto(ParsedUnit &unit, const Attempt &attempt, llvm::LLVMContext &context,
     return invocation.takeError();
   }
   files->overlay(kMacroFile.str(), llvm::MemoryBuffer::getMemBuffer(invocation->macros));
-  Precompiler precompiler(request, *text, *invocation, *files);
-  const Precompiled precompiled = precompiler.install(attempt.mayHoist);
+  Precompiler precompiler(request, *text, *invocation, *files, attempt.shortcuts);
+  const Precompiled precompiled = precompiler.install();
   blankOut(*text, precompiled.coveredBytes);
   if (!request.command.hostOnly) {
     *text += instantiationText(request.instantiations);
@@ -244,6 +269,7 @@ parseInto(ParsedUnit &unit, const Attempt &attempt, llvm::LLVMContext &context,
                      precompiler.leadingBytes(), log, unit);
   compiler.ExecuteAction(action);
   if (action.retry) {
+    traceRetry(log, *action.retry);
     return std::move(action.retry);
   }
   if (!action.finished) {
@@ -252,9 +278,7 @@ parseInto(ParsedUnit &unit, const Attempt &attempt, llvm::LLVMContext &context,
   }
   reportErrors(log, request, unit);
   if (!precompiled.hoisted && !precompiled.hasUserCode && attempt.repairRounds == 0) {
-    precompiler.learn(unit.errors.empty() ? action.includes.entries
-                                          : std::vector<IncludeLog::Entry>{},
-                      !attempt.mayHoist);
+    precompiler.learn(action.includes, !unit.errors.empty());
   }
   return std::nullopt;
 }

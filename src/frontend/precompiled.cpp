@@ -10,6 +10,7 @@
 #include <clang/Lex/Lexer.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Serialization/ASTWriter.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
 namespace smemlint::frontend {
@@ -18,10 +19,13 @@ namespace {
 using llvm::StringRef;
 
 /// Raise it when the same headers and flags come to be parsed differently.
-constexpr llvm::StringLiteral kFormat = "2";
+constexpr llvm::StringLiteral kFormat = "3";
 /// Precompiling costs more than one parse saves, so it waits until the same includes recur.
 constexpr uint64_t kSightingsToPrecompile = 3;
+/// Less text than this, beyond the common libraries, is not worth a header of its own.
+constexpr size_t kBytesToPrecompile = 512 << 10;
 
+constexpr llvm::StringLiteral kLeadingFile = "/smemlint-builtin/leading.cuh";
 /// The prelude and the macros come before any `-include` of the user's.
 constexpr size_t kOwnIncludes = 2;
 
@@ -103,12 +107,17 @@ private:
 } // namespace
 
 Precompiler::Precompiler(const ParseRequest &request, StringRef text, Invocation &invocation,
-                         SourceFileSystem &files)
+                         SourceFileSystem &files, Shortcuts allowed)
     : request_(request), invocation_(invocation), original_(*invocation.options), files_(files),
-      cache_(request.cacheDirectory) {
+      cache_(request.cacheDirectory), allowed_(allowed) {
+  if (!isEnabled()) {
+    return;
+  }
+  foldersLeftOut_ = foldersApartFromSystem(request, original_);
+  libraries_ = allowed.libraries ? guessLibraries(request, text, original_) : Libraries::None;
   const auto directives = leadingDirectives(text, original_.getLangOpts());
   preamble_ = text.take_front(preambleBytes(directives));
-  Source start{parentPath(request.command.file)};
+  Source start{Source::Kind::Includes, parentPath(request.command.file), includeText(libraries_)};
   bool leads = !forcesIncludes();
   for (const Directive &directive : directives) {
     start.text += directive.name + ' ' + directive.rest.str() + '\n';
@@ -131,21 +140,24 @@ bool Precompiler::forcesIncludes() const {
 }
 
 Precompiler::Source Precompiler::leadingAnd(StringRef directives) const {
-  return {(kBuiltinFolder + "/leading.cuh").str(), leading_ + directives.str()};
+  return {Source::Kind::Includes, kLeadingFile.str(),
+          includeText(libraries_) + "#include \"" + kMacroFile.str() + "\"\n" + leading_ +
+              directives.str()};
 }
 
-Precompiled Precompiler::install(bool mayHoist) {
+Precompiled Precompiler::install() {
   if (!isEnabled()) {
     return {};
   }
   if (request_.keepPreamble && !preamble_.empty()) {
-    const Source source{request_.command.file + kPreambleSuffix.str(), preamble_, true};
+    const Source source{Source::Kind::Preamble, request_.command.file + kPreambleSuffix.str(),
+                        preamble_};
     if (auto header = obtain(source)) {
       return use(source, std::move(*header), preamble_.size());
     }
   }
   hint_ = loadHint();
-  if (mayHoist && hint_ && hint_->header != 0) {
+  if (allowed_.hoisting && hint_ && hint_->header != 0) {
     const Source source = leadingAnd(hint_->entry.directives);
     // The hint speaks only for the headers as they were.
     if (auto header = cache_.load(keyFor(source), files_);
@@ -155,15 +167,30 @@ Precompiled Precompiler::install(bool mayHoist) {
       return precompiled;
     }
   }
-  Source source = leadingAnd("");
-  if (leadingBytes_ > 0 && cache_.isSeen(keyFor(source), kSightingsToPrecompile)) {
-    if (auto header = obtain(source)) {
+  if (allowed_.leadingIncludes && leadingBytes_ > 0) {
+    const Source source = leadingAnd("");
+    if (auto header = cache_.load(keyFor(source), files_); header && !header->bytes.empty()) {
       return use(source, std::move(*header), leadingBytes_);
     }
   }
-  source.text.clear();
-  auto header = obtain(source);
-  return header ? use(source, std::move(*header), 0) : Precompiled{};
+  return installCommon();
+}
+
+/// Takes the most libraries that are precompiled, or have been wanted often enough.
+Precompiled Precompiler::installCommon() {
+  for (int level = static_cast<int>(libraries_); level >= 0; --level) {
+    const Source source{Source::Kind::Common, kLeadingFile.str(),
+                        includeText(static_cast<Libraries>(level))};
+    if (level != 0 && !cache_.isSeen(keyFor(source), kSightingsToPrecompile)) {
+      continue;
+    }
+    if (auto header = obtain(source)) {
+      // What is read until then says little of what the libraries leave to read.
+      mayLearn_ = level == static_cast<int>(libraries_);
+      return use(source, std::move(*header), 0);
+    }
+  }
+  return {};
 }
 
 std::optional<Precompiler::Hint> Precompiler::loadHint() {
@@ -178,29 +205,49 @@ std::optional<Precompiler::Hint> Precompiler::loadHint() {
   return hint;
 }
 
-void Precompiler::learn(const std::vector<IncludeLog::Entry> &log, bool hoistingFailed) {
-  if (!isEnabled() || forcesIncludes() || (log.empty() && !hint_)) {
+void Precompiler::learn(const IncludeLog &log, bool hadErrors) {
+  if (!isEnabled() || !mayLearn_ || forcesIncludes()) {
     return;
   }
-  std::string text;
-  if (!log.empty()) {
-    const Source source = leadingAnd(log.back().directives);
-    const bool fails =
-        hint_ && hint_->entry == log.back() && (hoistingFailed || hint_->header == 0);
-    if (!fails && !cache_.isSeen(keyFor(source), kSightingsToPrecompile) && !hint_) {
-      return;
-    }
-    const std::optional<CachedHeader> header = fails ? std::nullopt : obtain(source);
-    text = std::to_string(header ? llvm::xxh3_64bits(header->bytes) : 0) + ' ' +
-           std::to_string(log.back().digest) + log.back().directives;
+  const auto recurs = [&](const Source &source, size_t bytes) {
+    return bytes >= kBytesToPrecompile && cache_.isSeen(keyFor(source), kSightingsToPrecompile);
+  };
+  if (const Source source = leadingAnd(""); recurs(source, log.leadingSystemBytes)) {
+    obtain(source);
   }
-  cache_.store(hintKey_, text, SourceFileSystem(request_));
+  if (hadErrors || log.entries.empty()) {
+    if (hint_) {
+      cache_.store(hintKey_, "", SourceFileSystem(request_));
+    }
+    return;
+  }
+  const IncludeLog::Entry &entry = log.entries.back();
+  const Source source = leadingAnd(entry.directives);
+  if (!hint_ && !recurs(source, log.listedSystemBytes)) {
+    return;
+  }
+  const bool hasFailed =
+      hint_ && hint_->entry == entry && (!allowed_.hoisting || hint_->header == 0);
+  const std::optional<CachedHeader> header = hasFailed ? std::nullopt : obtain(source);
+  cache_.store(hintKey_,
+               std::to_string(header ? llvm::xxh3_64bits(header->bytes) : 0) + ' ' +
+                   std::to_string(entry.digest) + entry.directives,
+               SourceFileSystem(request_));
 }
 
 std::string Precompiler::keyFor(const Source &source) const {
+  const bool common = source.kind == Source::Kind::Common;
+  std::vector<StringRef> parts;
+  for (const std::string &argument : invocation_.signature) {
+    if (common && foldersLeftOut_.contains(argument)) {
+      parts.pop_back(); // Its option.
+    } else {
+      parts.emplace_back(argument);
+    }
+  }
+  parts.insert(parts.end(), {source.path, source.text, common ? StringRef() : invocation_.macros});
   return kFormat.str() + clang::getClangFullVersion() + builtinHeaderText() +
-         invocation_.signature + '\0' + source.path + '\0' + source.text + '\0' +
-         (source.text.empty() ? "" : invocation_.macros);
+         llvm::join(parts, StringRef("\0", 1));
 }
 
 std::optional<CachedHeader> Precompiler::obtain(const Source &source) {
@@ -216,9 +263,13 @@ CachedHeader Precompiler::build(const Source &source, const std::string &key) {
   auto options = std::make_shared<clang::CompilerInvocation>(original_);
   auto &inputs = options->getFrontendOpts().Inputs;
   inputs = {clang::FrontendInputFile(source.path, inputs.front().getKind())};
-  options->getLangOpts().PCHInstantiateTemplates = !source.hasUserCode;
-  if (source.text.empty()) {
+  options->getLangOpts().PCHInstantiateTemplates = source.kind != Source::Kind::Preamble;
+  if (source.kind != Source::Kind::Preamble) {
     options->getPreprocessorOpts().Includes.resize(1);
+  }
+  if (source.kind == Source::Kind::Common) {
+    std::erase_if(options->getHeaderSearchOpts().UserEntries,
+                  [&](const auto &folder) { return foldersLeftOut_.contains(folder.Path); });
   }
   const auto files = llvm::makeIntrusiveRefCnt<SourceFileSystem>(request_);
   files->takesDigests = true;
@@ -253,10 +304,12 @@ Precompiled Precompiler::use(const Source &source, CachedHeader header, size_t c
   // The cache has compared contents, which is stricter than Clang's look at times and sizes.
   options.DisablePCHOrModuleValidation = clang::DisableValidationForModuleKind::PCH;
   options.Macros.clear();
-  options.Includes.erase(options.Includes.begin(), source.text.empty()
+  options.Includes.erase(options.Includes.begin(), source.kind == Source::Kind::Common
                                                        ? options.Includes.begin() + 1
                                                        : options.Includes.end());
-  return {std::move(header), coveredBytes, source.hasUserCode};
+  return {std::move(header), coveredBytes, source.kind == Source::Kind::Preamble,
+          source.kind != Source::Kind::Preamble && libraries_ != Libraries::None &&
+              !source.text.empty()};
 }
 
 } // namespace smemlint::frontend

@@ -37,7 +37,6 @@ const Token *SourceEdits::tokenAt(clang::SourceLocation place) {
 
 void SourceEdits::add(clang::SourceLocation place, unsigned length, std::string text) {
   const clang::SourceManager &sources = compiler_.getSourceManager();
-  touchesSystemHeaders_ |= sources.isInSystemHeader(place);
   changes_[absolutePath(sources.getFilename(place), directory_)].insert(
       {sources.getFileOffset(place), length, std::move(text)});
 }

@@ -33,7 +33,6 @@ public:
 
   /// The new text of each file that has changed, by absolute path.
   [[nodiscard]] std::map<std::string, std::string> apply(SourceFileSystem &files) const;
-  [[nodiscard]] bool touchesSystemHeaders() const { return touchesSystemHeaders_; }
 
 private:
   struct Change {
@@ -51,7 +50,6 @@ private:
   std::string directory_; ///< The parse's working directory.
   std::map<clang::FileID, std::vector<clang::Token>> tokens_;
   std::map<std::string, std::set<Change>> changes_; ///< Each instance of a template repeats them.
-  bool touchesSystemHeaders_ = false;
 };
 
 /// Whether a raw token is the identifier or keyword `word`.

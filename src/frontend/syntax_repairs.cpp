@@ -131,15 +131,6 @@ void joinLaunchBrackets(const Token *error, SourceEdits &edits) {
   }
 }
 
-/// `#define UNROLL #pragma unroll`. No pragma that may stand there changes what the code does.
-void dropPragma(const Token *hash, SourceEdits &edits) {
-  if (hash->is(tok::hash) && isWord(hash[1], "pragma")) {
-    do {
-      edits.replace(*hash++, "");
-    } while (!hash->isAtStartOfLine() && hash->isNot(tok::eof));
-  }
-}
-
 /// nvcc looks at an `asm` only if it is compiled. If this one is, it becomes an unknown call.
 void replaceAsm(const Token *error, SourceEdits &edits) {
   const llvm::ArrayRef<Token> statement = statementAround(error);
@@ -220,7 +211,6 @@ void repairSyntax(const clang::Diagnostic &diagnostic, clang::Sema &sema, Source
   } else if (inTemplate && id == diag::err_undeclared_var_use) {
     addTypenameToDeclaration(token, edits);
   } else {
-    dropPragma(token, edits);
     joinLaunchBrackets(token, edits);
     if (inTemplate && llvm::is_contained(kMisreadTemplate, id)) {
       addTemplateKeywords(token, edits);

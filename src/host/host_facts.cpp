@@ -2,6 +2,7 @@
 
 #include "host/ast/ast_code.h"
 #include "host/interpreter/interpreter.h"
+#include "host/other_devices.h"
 #include "host/summary/kernel_launches.h"
 #include "host/summary/kernel_linking.h"
 
@@ -52,6 +53,8 @@ public:
     facts_.externalCalls = distinctCalls(sightings_.externalCalls);
     return std::move(facts_);
   }
+
+  [[nodiscard]] bool askedForDevice() const { return sightings_.askedForDevice; }
 
 private:
   void addLaunches(const Function &kernel, std::vector<Launch> launches) {
@@ -194,7 +197,14 @@ private:
 
 HostFacts collectHostFacts(clang::ASTContext &context, unsigned architecture,
                            const std::vector<ExternalCall> &callsFromOtherFiles) {
-  return Collector(context, architecture, callsFromOtherFiles).collect();
+  Collector collector(context, architecture, callsFromOtherFiles);
+  HostFacts facts = collector.collect();
+  if (collector.askedForDevice()) {
+    addLaunchesOnOtherDevices(facts, [&](unsigned capability) {
+      return Collector(context, capability, callsFromOtherFiles).collect();
+    });
+  }
+  return facts;
 }
 
 } // namespace smemlint::host

@@ -157,6 +157,26 @@ void expandPrint(CallInst &call) {
           emitOp(builder, {.op = Op::UnknownCall, .text = "printf"}, call.getType(), printed));
 }
 
+/// What `frexp` gives, with which code rounds a size to a power of two.
+Value *exponentOf(IRBuilderBase &builder, Value *number) {
+  const unsigned width = number->getType()->getScalarSizeInBits();
+  const unsigned fraction = number->getType()->getFPMantissaWidth() - 1;
+  const int64_t bias = (int64_t{1} << (width - fraction - 2)) - 2;
+  const auto constant = [&](int64_t value) {
+    return ConstantInt::getSigned(builder.getIntNTy(width), value);
+  };
+  Value *bits = builder.CreateAnd(builder.CreateBitCast(number, builder.getIntNTy(width)),
+                                  APInt::getSignedMaxValue(width));
+  Value *field = builder.CreateLShr(bits, fraction);
+  Value *subnormal =
+      builder.CreateSub(constant(width - fraction),
+                        builder.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, builder.getFalse()));
+  Value *biased = builder.CreateSelect(builder.CreateIsNull(field), subnormal, field);
+  Value *exponent = builder.CreateSelect(builder.CreateIsNull(bits), constant(0),
+                                         builder.CreateSub(biased, constant(bias)));
+  return builder.CreateTrunc(exponent, builder.getInt32Ty());
+}
+
 /// A function of the maths library depends on its numbers alone. Its pointers take further results.
 void expandMaths(CallInst &call, StringRef name) {
   IRBuilder<> builder(&call);
@@ -169,7 +189,9 @@ void expandMaths(CallInst &call, StringRef name) {
     if (output->getType()->isPointerTy() && !inputs.empty() && (writesFloats || writesInteger)) {
       llvm::Type *type = writesFloats ? inputs.front()->getType() : builder.getInt32Ty();
       const OpCall part{.op = Op::Opaque, .text = (name + Twine(output.getOperandNo())).str()};
-      builder.CreateStore(emitOp(builder, part, type, inputs), output);
+      builder.CreateStore(name.contains("frexp") ? exponentOf(builder, inputs.front())
+                                                 : emitOp(builder, part, type, inputs),
+                          output);
     }
   }
   replace(call, emitOp(builder, {.op = Op::Opaque, .text = name.str()}, call.getType(), inputs));

@@ -52,8 +52,10 @@ ExprId exceedsCapacity(const Terms &terms, const symbolic::Launch &launch,
   Pool &pool = terms.pool;
   const auto fixed = static_cast<int64_t>(staticUse(terms.graph.program).bytes);
   const ExprId bytes = terms.symbols.dynamicBytes;
-  const ExprId most = pool.constant(
-      static_cast<int64_t>(mostSharedBytes(architecture).value_or(INT32_MAX)) - fixed);
+  const ExprId most =
+      pool.constant(static_cast<int64_t>(
+                        mostSharedBytes(launch.architectureOr(architecture)).value_or(INT32_MAX)) -
+                    fixed);
   const ExprId aboveDefault =
       pool.below(pool.constant(static_cast<int64_t>(kDefaultSharedBytes) - fixed), bytes);
   ExprId refused = aboveDefault;

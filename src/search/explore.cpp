@@ -62,15 +62,11 @@ bool warpsCanRunApart(const Program &program) {
 } // namespace
 
 bool Explorer::mayReach() const {
-  const Options &options = runner_.options;
-  return runner_.steps() / options.effort <
-         std::max(kStepsToReach / options.instances, kFewestStepsToReach);
+  return runner_.steps() < runner_.options.shareOf(kStepsToReach, kFewestStepsToReach);
 }
 
 bool Explorer::mayVary() const {
-  const Options &options = runner_.options;
-  return runner_.steps() / options.effort <
-         std::max(kStepsToVary / options.instances, kFewestStepsToVary);
+  return runner_.steps() < runner_.options.shareOf(kStepsToVary, kFewestStepsToVary);
 }
 
 bool Explorer::isPromising(Move move) {

@@ -6,7 +6,8 @@ namespace smemlint::symbolic {
 
 Obstacle findObstacle(const Scenario &scenario, std::string_view architecture,
                       uint64_t staticBytes) {
-  const uint64_t limit = program::mostSharedBytes(architecture).value_or(UINT64_MAX);
+  const uint64_t limit =
+      program::mostSharedBytes(scenario.launch->architectureOr(architecture)).value_or(UINT64_MAX);
   const uint64_t dynamic = scenario.dynamicBytes.value_or(0);
   if (dynamic == 0 || staticBytes > limit) {
     return Obstacle::None;

@@ -155,6 +155,15 @@ std::vector<ExprId> argumentValues(const Launch &launch) {
   return values;
 }
 
+std::vector<ExprId> visibleValues(const Launch &launch) {
+  std::vector<ExprId> values = argumentValues(launch);
+  for (const auto &shape : {launch.grid, launch.block}) {
+    values.insert(values.end(), shape.begin(), shape.end());
+  }
+  values.push_back(launch.dynamicBytes);
+  return values;
+}
+
 ExprId addConstant(Launch &launch, int64_t value) {
   launch.expressions.push_back({.value = value});
   return launch.expressions.size() - 1;

@@ -60,8 +60,7 @@ Experiments::Experiments(Runner &runner, std::string architecture)
       staticBytes_(staticUse(runner.program()).bytes) {}
 
 bool Experiments::exhausted() const {
-  return spent_ / runner_.options.effort >
-         std::max(kSteps / runner_.options.instances, kFewestSteps);
+  return spent_ > runner_.options.shareOf(kSteps, kFewestSteps);
 }
 
 std::optional<Outcome> Experiments::refusal(const Plan &plan) const {

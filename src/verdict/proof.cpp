@@ -52,7 +52,7 @@ bool mayReplay(const Runner &runner, const LaunchCase &launch) {
   for (const Outcome &run : launch.explorer.outcomes()) {
     spent += run.plan.purpose == Plan::Purpose::Counterexample ? run.result.steps : 0;
   }
-  return spent / runner.options.effort < std::max(kSteps / runner.options.instances, kFewestSteps);
+  return spent < runner.options.shareOf(kSteps, kFewestSteps);
 }
 
 Plan enlarged(Plan plan, std::span<const Input> inputs, uint32_t mostThreads) {
@@ -223,14 +223,13 @@ void Proof::conclude() {
 
 void Proof::probeEdges() {
   size_t probes = 0;
+  const std::vector<bool> guarded = unknownsOf(launch_.launch(), launch_.launch().guards);
   for (const Input &input : std::vector(launch_.explorer.outcomes().front().inputs)) {
     const auto admits = [&](int64_t value) {
       return withValue(generic_, input, value, runner_.mostThreads());
     };
     const int64_t usual = valueOf(generic_, input);
-    const symbolic::Launch &launch = launch_.launch();
-    if (input.kind != Input::Kind::HostUnknown || input.max == 1 ||
-        !unknownsOf(launch, launch.guards)[input.slot.first]) {
+    if (input.kind != Input::Kind::HostUnknown || input.max == 1 || !guarded[input.slot.first]) {
       continue;
     }
     for (int64_t refused : {kLargestEdge, int64_t{0}}) {

@@ -145,8 +145,7 @@ private:
   }
 
   void attemptProof(LaunchCase &launch, std::deque<Proof> &proofs) {
-    const uint64_t budget =
-        std::max(kResources / options_.instances, kFewestResources) * options_.effort;
+    const uint64_t budget = runner_.options.shareOf(kResources, kFewestResources);
     uint64_t spent = 0;
     for (const Proof &proof : proofs) {
       spent += proof.spent();

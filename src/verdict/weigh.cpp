@@ -19,7 +19,7 @@ constexpr size_t kMostInputs = 16;
 bool isFixed(const Program &program, const Outcome &outcome, const Sighting &sighting) {
   const symbolic::Scenario &scenario = outcome.plan.scenario;
   if (sighting.is<ExcessCapacity>()) {
-    return !scenario.bytesAssumed;
+    return !scenario.bytesAssumed && scenario.launch->architecture.empty();
   }
   const auto *overrun = std::get_if<OutOfBounds>(&sighting.event);
   if (overrun != nullptr && program.objects[overrun->access.object].dynamic &&
@@ -96,10 +96,8 @@ bool growsWithData(Experiments &experiments, const Outcome &outcome, const Sight
 /// The host's unknowns that reach the kernel, given how the host's own choices went.
 std::vector<bool> unknownsSeen(const symbolic::Scenario &scenario) {
   const symbolic::Launch &launch = *scenario.launch;
-  std::vector<symbolic::ExprId> roots = argumentValues(launch);
-  roots.insert(roots.end(), launch.block.begin(), launch.block.end());
-  roots.insert(roots.end(), launch.grid.begin(), launch.grid.end());
-  roots.insert(roots.end(), {launch.dynamicBytes, launch.optInBytes});
+  std::vector<symbolic::ExprId> roots = visibleValues(launch);
+  roots.push_back(launch.optInBytes);
   std::erase(roots, symbolic::kNoExpr);
   return unknownsInUse(launch, roots, evaluateAll(launch, scenario.values), true);
 }

@@ -97,9 +97,6 @@ public:
     return comparedWithData_;
   }
 
-  /// Whether an assumed input was divided by a constant that it is no multiple of.
-  [[nodiscard]] bool droppedRemainder() const { return droppedRemainder_; }
-
 private:
   static constexpr uint32_t kHashedTerm = 1;
 
@@ -109,7 +106,6 @@ private:
     uint32_t term = 0;
   };
 
-  [[nodiscard]] bool dropsRemainder(program::Op op, const Value &a, const Value &b) const;
   std::optional<Value> simplify(Operation operation, const Value &a, const Value &b);
   std::optional<Value> keepBits(Operation operation, const Value &a, uint64_t wanted);
   [[nodiscard]] uint64_t possibleBits(const Value &value) const;
@@ -128,7 +124,6 @@ private:
   size_t entries_ = 0;
   std::map<uint32_t, bool> comparedWithData_;
   uint64_t freshCount_ = 0;
-  bool droppedRemainder_ = false;
 };
 
 } // namespace smemlint::execute

@@ -14,6 +14,11 @@ struct Options {
   /// How many instances of this kernel's template are explored. They share some of the work.
   unsigned instances = 1;
   std::shared_ptr<Lessons> lessons = std::make_shared<Lessons>(); ///< The same for all of them.
+
+  /// One instance's part of a budget that all share, down to a floor.
+  [[nodiscard]] uint64_t shareOf(uint64_t budget, uint64_t floor) const {
+    return std::max(budget / instances, floor) * effort;
+  }
 };
 
 /// Runs one kernel under any plan, and keeps count of the work done and the code covered.

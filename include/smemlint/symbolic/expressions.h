@@ -41,6 +41,8 @@ bool hasOpaqueOptIn(const Launch &launch);
 std::optional<uint64_t> optInOf(const Launch &launch, std::span<const int64_t> results);
 
 std::vector<ExprId> argumentValues(const Launch &launch);
+/// All that the kernel can see of the host: its arguments, its grid and block, and its bytes.
+std::vector<ExprId> visibleValues(const Launch &launch);
 
 ExprId addConstant(Launch &launch, int64_t value);
 ExprId addUnknown(Launch &launch, Unknown unknown);

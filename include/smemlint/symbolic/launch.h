@@ -77,9 +77,15 @@ struct Launch {
   /// What was left out of the kernel's launches. With any, the kernel is partial and not proved.
   std::vector<Limit> limits;
   bool stated = false; ///< The user gave it, where the others are read from host code.
+  /// Set if the host makes it only on other GPUs than the analysed one: the one that it must fit.
+  std::string architecture;
   Spelling blockSpelling;
   Spelling bytesSpelling; ///< Empty where the launch leaves the size out.
   bool reached = true;    ///< False if no path that the host code was seen to take leads here.
+
+  [[nodiscard]] std::string architectureOr(std::string_view analysed) const {
+    return architecture.empty() ? std::string(analysed) : architecture;
+  }
 };
 
 } // namespace smemlint::symbolic

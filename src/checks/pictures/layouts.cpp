@@ -149,7 +149,7 @@ private:
   }
 
   [[nodiscard]] Layout::Bound dynamicLimit() const {
-    const std::string &architecture = kernel_.context.architecture;
+    const std::string architecture = scenario_.launch->architectureOr(kernel_.context.architecture);
     const uint64_t fixed = staticUse(kernel_.program).bytes;
     switch (symbolic::findObstacle(scenario_, architecture, fixed)) {
     case symbolic::Obstacle::TooLarge:

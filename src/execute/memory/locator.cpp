@@ -57,15 +57,7 @@ void Locator::testSpace(const Instruction &instruction) {
     return {layout_.spaceOf(address) == static_cast<Space>(instruction.detail), 0, 0,
             static_cast<uint16_t>(address.taint & kData)};
   };
-  if (addresses.uniform()) {
-    values_.write(instruction.results[0], valueFor(group_.threads.front()));
-    return;
-  }
-  charge(group_.threads.size());
-  Value *results = values_.writeLanes(instruction.results[0]);
-  for (const ThreadId thread : group_.threads) {
-    results[thread] = valueFor(thread);
-  }
+  values_.writeEach(instruction.results[0], addresses.uniform(), valueFor);
 }
 
 bool Locator::subscriptsFit(const Instruction &instruction, ThreadId thread) const {

@@ -123,15 +123,7 @@ void Cluster::mapAddresses(const Instruction &instruction) {
     }
     return inBlock(addresses[thread], hasBlock(rank) ? rank : 0).tainted(ranks[thread].taint);
   };
-  if (addresses.uniform() && ranks.uniform()) {
-    values_.write(instruction.results[0], valueFor(group_.threads.front()));
-    return;
-  }
-  charge(group_.threads.size());
-  Value *results = values_.writeLanes(instruction.results[0]);
-  for (const ThreadId thread : group_.threads) {
-    results[thread] = valueFor(thread);
-  }
+  values_.writeEach(instruction.results[0], addresses.uniform() && ranks.uniform(), valueFor);
 }
 
 } // namespace smemlint::execute

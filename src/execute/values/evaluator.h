@@ -26,6 +26,19 @@ public:
   Value *writeLanes(uint32_t reg) { return registers_.writeLanes(reg, scheduler_.everyone()); }
   /// Keeps every thread's value but those that the caller then sets.
   Value *writeSomeLanes(uint32_t reg) { return registers_.writeLanes(reg, false); }
+  /// Writes `valueFor(thread)`, which is computed once if it is `uniform`.
+  template <typename ValueFor>
+  void writeEach(uint32_t reg, bool uniform, const ValueFor &valueFor) {
+    if (uniform) {
+      write(reg, valueFor(group_.threads.front()));
+      return;
+    }
+    charge(group_.threads.size());
+    Value *results = writeLanes(reg);
+    for (const ThreadId thread : group_.threads) {
+      results[thread] = valueFor(thread);
+    }
+  }
   /// The group's values as plain numbers, if they are. The last three results stay valid.
   std::optional<Column> columnOf(const Lanes &lanes);
 

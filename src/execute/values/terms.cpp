@@ -163,7 +163,6 @@ Value Terms::apply(Operation operation, Value a, Value b, Value c, bool track) {
       isData(a) != isData(b)) {
     comparedWithData_[isData(a) ? b.term : a.term] |= possibleBits(isData(a) ? a : b) == 1;
   }
-  droppedRemainder_ |= track && dropsRemainder(op, a, b);
   if (!track || isFloatOp(op) || isData(a) || isData(b) || isData(c)) {
     std::tie(a, b, c) = std::tuple(fold(a), fold(b), fold(c));
   }
@@ -201,17 +200,6 @@ Value Terms::applyHashed(Operation operation, Value a, Value b, const Value &c) 
   }
   const uint64_t key = withOperand(withOperand(keyOf(operation), a), b);
   return hashed(op == Op::Select ? withOperand(key, fold(c)) : key).tainted(taint);
-}
-
-/// A quotient that is rounded up has had a number added first.
-bool Terms::dropsRemainder(Op op, const Value &a, const Value &b) const {
-  const bool shifts = op == Op::LShr || op == Op::AShr;
-  if ((!shifts && op != Op::UDiv && op != Op::SDiv) || (a.taint & kAssumed) == 0 || isData(a) ||
-      a.bits != 0 || b.term != 0) {
-    return false;
-  }
-  const uint64_t divisor = shifts ? program::applyInteger(Op::Shl, 64, 1, b.bits) : b.bits;
-  return program::applyInteger(Op::URem, 64, fold(a).bits, divisor) != 0;
 }
 
 std::optional<Value> Terms::simplify(Operation operation, const Value &a, const Value &b) {

@@ -111,6 +111,7 @@ void Interpreter::answerQuery(Api api, Function &function, std::span<const TermI
       store(address, type, value);
     }
   };
+  sightings_.askedForDevice |= api == Api::DeviceProperties || api == Api::DeviceAttribute;
   switch (api) {
   case Api::DeviceProperties:
   case Api::FunctionAttributes:

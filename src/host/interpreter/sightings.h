@@ -71,6 +71,7 @@ struct Sightings {
   std::vector<Gap> gaps;
   /// Functions that lead to launches, and may be called with values that no run gave them.
   llvm::SetVector<Function *> unfollowed;
+  bool askedForDevice = false; ///< For its properties, or for one of its attributes.
 
   [[nodiscard]] Mark mark() const { return {launches.size(), externalCalls.size()}; }
   void rollBack(Mark mark) {

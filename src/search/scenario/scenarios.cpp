@@ -113,12 +113,7 @@ std::vector<uint32_t> findKeyUnknowns(const Scenario &scenario, std::span<const 
 
 /// Drops the guards that involve anything which the kernel does not see. Returns whether any does.
 bool keepDirectGuards(Launch &launch) {
-  std::vector<ExprId> seen = argumentValues(launch);
-  for (const auto &shape : {launch.grid, launch.block}) {
-    seen.insert(seen.end(), shape.begin(), shape.end());
-  }
-  seen.push_back(launch.dynamicBytes);
-  std::vector<bool> unseen = unknownsOf(launch, seen);
+  std::vector<bool> unseen = unknownsOf(launch, visibleValues(launch));
   unseen.flip();
   return std::erase_if(launch.guards, [&](ExprId guard) {
            return overlap(unseen, unknownsOf(launch, {&guard, 1}));
