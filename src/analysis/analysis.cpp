@@ -191,20 +191,25 @@ private:
       return true;
     }
     showProgress(*queue.front());
+    const WorkerOptions options{.parallelism =
+                                    options_.parallelism != 0
+                                        ? options_.parallelism
+                                        : llvm::hardware_concurrency().compute_thread_count(),
+                                .timeLimitSeconds = options_.timeLimitSeconds,
+                                .memoryLimitMiB = options_.memoryLimitMiB,
+                                .inProcess = std::getenv("SMEMLINT_IN_PROCESS") != nullptr,
+                                .isCancelled = options_.isCancelled};
+    SpareCores spare(options);
+    size_t left = queue.size();
+    spare.setTasksLeft(left);
     const Task task = [&](size_t index, const Send &send) {
-      analyseUnit(queue[index]->job, [&](const UnitResult &piece) { send(encode(piece)); });
+      analyseUnit(queue[index]->job, spare, [&](const UnitResult &piece) { send(encode(piece)); });
     };
     const OnFinished onFinished = [&](size_t index, const WorkerOutcome &outcome) {
+      spare.setTasksLeft(--left);
       accept(*queue[index], outcome);
     };
-    return runWorkers(queue.size(), task, onFinished,
-                      {.parallelism = options_.parallelism != 0
-                                          ? options_.parallelism
-                                          : llvm::hardware_concurrency().compute_thread_count(),
-                       .timeLimitSeconds = options_.timeLimitSeconds,
-                       .memoryLimitMiB = options_.memoryLimitMiB,
-                       .inProcess = std::getenv("SMEMLINT_IN_PROCESS") != nullptr,
-                       .isCancelled = options_.isCancelled});
+    return runWorkers(queue.size(), task, onFinished, options);
   }
 
   void accept(Unit &unit, const WorkerOutcome &outcome) {

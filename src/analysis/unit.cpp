@@ -1,4 +1,5 @@
 #include "analysis/attribution.h"
+#include "analysis/batches.h"
 #include "analysis/device_linking.h"
 #include "analysis/front_ends.h"
 #include "analysis/kernel_analysis.h"
@@ -123,7 +124,7 @@ UnitResult analyseKernel(const Job &job, const frontend::ParsedKernel &parsed,
 
 } // namespace
 
-void analyseUnit(Job job, const std::function<void(const UnitResult &)> &emit) {
+void analyseUnit(Job job, const SpareCores &spare, const Emit &emit) {
   llvm::LLVMContext context;
   std::shared_ptr<const checks::Outline> outline;
   frontend::ParsedUnit unit = parseUnit(job, context, outline);
@@ -141,15 +142,13 @@ void analyseUnit(Job job, const std::function<void(const UnitResult &)> &emit) {
   }
   const std::string &file = unit.includer.empty() ? job.request.command.file : unit.includer;
   lower::Lowering lowering(*unit.module, unit.facts);
-  std::optional<KernelAnalysis> analysis;
-  SourceLocation pattern;
-  for (const frontend::ParsedKernel &parsed : unit.kernels) {
-    // The instances of a template are adjacent.
-    if (std::exchange(pattern, parsed.report.location) != parsed.report.location || !analysis) {
-      analysis.emplace(job, file, instances[pattern], outline.get());
+  const auto analyseBatch = [&](Batch batch, const Emit &emitPiece) {
+    KernelAnalysis analysis(job, file, instances[batch.front().report.location], outline.get());
+    for (const frontend::ParsedKernel &parsed : batch) {
+      emitPiece(analyseKernel(job, parsed, lowering, analysis));
     }
-    emit(analyseKernel(job, parsed, lowering, *analysis));
-  }
+  };
+  runBatches(job.request.command.file, splitIntoBatches(unit.kernels), analyseBatch, emit, spare);
 }
 
 UnitResult assemble(const Job &job, std::vector<UnitResult> pieces, const std::string &failure) {
@@ -162,6 +161,7 @@ UnitResult assemble(const Job &job, std::vector<UnitResult> pieces, const std::s
   for (const UnitResult &piece : llvm::drop_begin(pieces)) {
     llvm::append_range(result.report.findings, piece.report.findings);
     llvm::append_range(result.report.kernels, piece.report.kernels);
+    llvm::append_range(result.report.errors, piece.report.errors);
     result.launches += piece.launches;
     result.largeKernels.insert(piece.largeKernels.begin(), piece.largeKernels.end());
   }

@@ -4,6 +4,8 @@
 
 namespace smemlint::analysis {
 
+class SpareCores;
+
 /// What one job gave, or a piece of that.
 struct UnitResult {
   Report report;
@@ -24,9 +26,10 @@ struct UnitResult {
                   externalCalls, openWrappers, deviceFunctions, undefinedFunctions, largeKernels)
 };
 
-/// Analyses one unit in this process. The first piece is the parse's and each other piece is one
+/// Analyses one unit. The first piece is the parse's and each other piece is one
 /// pending kernel's, so that a crash does not cost what was done before it.
-void analyseUnit(Job job, const std::function<void(const UnitResult &)> &emit);
+void analyseUnit(Job job, const SpareCores &spare,
+                 const std::function<void(const UnitResult &)> &emit);
 
 /// Joins the pieces of a job. `failure` says how its worker died, if it did.
 UnitResult assemble(const Job &job, std::vector<UnitResult> pieces, const std::string &failure);

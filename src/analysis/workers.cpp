@@ -18,6 +18,7 @@
 #include <cstring>
 #include <list>
 #include <new>
+#include <sys/mman.h>
 
 namespace smemlint::analysis {
 namespace {
@@ -191,6 +192,28 @@ void collect(std::list<Worker> &workers, const OnFinished &onFinished,
 }
 
 } // namespace
+
+SpareCores::SpareCores(WorkerOptions options) : options_(std::move(options)) {
+  using Share = std::atomic<unsigned>;
+  void *memory = options_.inProcess ? MAP_FAILED
+                                    : mmap(nullptr, sizeof(Share), PROT_READ | PROT_WRITE,
+                                           MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory != MAP_FAILED) {
+    share_.reset(new (memory) Share(1), [](Share *share) { munmap(share, sizeof(Share)); });
+  }
+}
+
+void SpareCores::setTasksLeft(size_t tasks) {
+  if (share_ && tasks != 0) {
+    *share_ = std::max<size_t>(options_.parallelism / tasks, 1);
+  }
+}
+
+unsigned SpareCores::share() const { return share_ ? share_->load() : 1; }
+
+WorkerOptions SpareCores::options() const {
+  return {share(), options_.timeLimitSeconds, options_.memoryLimitMiB};
+}
 
 bool runWorkers(size_t count, const Task &task, const OnFinished &onFinished,
                 const WorkerOptions &options) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +25,22 @@ struct WorkerOutcome {
 using Send = std::function<void(std::string_view message)>;
 using Task = std::function<void(size_t index, const Send &send)>;
 using OnFinished = std::function<void(size_t index, const WorkerOutcome &outcome)>;
+
+/// Tells running workers how many cores each may use, as fewer and fewer are left.
+class SpareCores {
+public:
+  explicit SpareCores(WorkerOptions options);
+
+  void setTasksLeft(size_t tasks);
+  [[nodiscard]] unsigned share() const;
+  /// For the workers that a worker starts.
+  [[nodiscard]] WorkerOptions options() const;
+
+private:
+  WorkerOptions options_;
+  std::shared_ptr<std::atomic<unsigned>>
+      share_; ///< In memory that outlasts a fork; null if there is none.
+};
 
 /// Runs `task` for each index below `count`, in order, each in a forked process that dies with
 /// this one. Calls `onFinished` here as each ends. Returns false if it was cancelled.

@@ -52,6 +52,7 @@ public:
         overrun->neededBytes = detector_.storageOf(0, overrun->access.object).reach;
       }
     }
+    values_.inputs.forgetIdle(journal_.result.taints);
     journal_.result.data = global_.settledValues();
   }
 

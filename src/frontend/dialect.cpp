@@ -78,7 +78,7 @@ public:
   bool shouldSkipFunctionBody(clang::Decl *declaration) override {
     const clang::FunctionDecl *function = declaration->getAsFunction();
     if (function != nullptr && dialect_.edits != nullptr) {
-      repairDefinition(*function, compiler_.getSema(), *dialect_.edits);
+      dialect_.needsEdits |= repairDefinition(*function, compiler_.getSema(), *dialect_.edits);
     }
     return function != nullptr && !function->hasAttr<clang::CUDADeviceAttr>() &&
            sources_.isInSystemHeader(function->getLocation()) &&

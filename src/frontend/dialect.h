@@ -36,6 +36,7 @@ public:
   llvm::SetVector<const clang::FunctionDecl *> libraryKernels;
   SourceEdits *edits = nullptr;   ///< If set, it gets the repairs for another parse.
   bool abandoned = false;         ///< Setting it ends the parse early.
+  bool needsEdits = false;        ///< Some of them are for what Clang takes without an error.
   IncludeLog *includes = nullptr; ///< It gets each token, since Clang has only one watcher.
 
 private:

@@ -1,6 +1,7 @@
 #include "frontend/error_log.h"
 
 #include "frontend/paths.h"
+#include "frontend/unused_templates.h"
 
 #include <clang/Basic/Cuda.h>
 #include <clang/Basic/DiagnosticParse.h>
@@ -32,6 +33,18 @@ bool isHostCallFromEitherSide(const clang::Diagnostic &diagnostic, const clang::
          sema->CurContext->isTranslationUnit() && integerArgument(diagnostic, 1) == 0 &&
          integerArgument(diagnostic, 3) == static_cast<int>(clang::CUDAFunctionTarget::HostDevice);
 }
+
+/// The notes that name the other party to a clash.
+constexpr unsigned kClashes[] = {
+    clang::diag::note_ambiguous_candidate,  clang::diag::note_previous_decl,
+    clang::diag::note_previous_declaration, clang::diag::note_previous_definition,
+    clang::diag::note_previous_use,         clang::diag::note_template_prev_declaration,
+    clang::diag::note_using_decl_conflict,  clang::diag::note_using_decl_target};
+/// The errors all of whose notes do.
+constexpr unsigned kAmbiguities[] = {
+    clang::diag::err_addr_ovl_ambiguous,       clang::diag::err_ovl_ambiguous_call,
+    clang::diag::err_ovl_ambiguous_init,       clang::diag::err_ovl_ambiguous_oper_binary,
+    clang::diag::err_ovl_ambiguous_oper_unary, clang::diag::err_partial_spec_ordering_ambiguous};
 
 bool pointsIntoPrecompiled(const clang::Diagnostic &diagnostic) {
   if (!diagnostic.hasSourceManager() || diagnostic.getLocation().isInvalid()) {
@@ -96,8 +109,10 @@ void ErrorLog::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   if (keptLast_ && observer && sema != nullptr) {
     observer(diagnostic);
   }
-  if (isNote && keptLast_ && !errors.empty()) {
-    errors.back().involvesPrecompiled |= pointsIntoPrecompiled(diagnostic);
+  if (isNote && keptLast_ && !errors.empty() &&
+      (llvm::is_contained(kClashes, diagnostic.getID()) ||
+       llvm::is_contained(kAmbiguities, errors.back().id))) {
+    errors.back().clashesWithPrecompiled |= pointsIntoPrecompiled(diagnostic);
   }
   if (isNote || !keptLast_) {
     return;
@@ -107,9 +122,11 @@ void ErrorLog::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   CompileError error{.report = {.message = std::string(message)},
                      .place = diagnostic.getLocation(),
                      .id = diagnostic.getID(),
-                     .involvesPrecompiled = pointsIntoPrecompiled(diagnostic)};
+                     .clashesWithPrecompiled =
+                         diagnostic.getLocation().isMacroID() && pointsIntoPrecompiled(diagnostic)};
   if (sema != nullptr) {
     blameInstance(*sema, error);
+    error.unusedPattern = patternBeingParsed(*sema);
   }
   if (diagnostic.hasSourceManager()) {
     const clang::SourceManager &sources = diagnostic.getSourceManager();

@@ -9,6 +9,7 @@
 
 namespace clang {
 class Decl;
+class FunctionDecl;
 class NamedDecl;
 class Sema;
 } // namespace clang
@@ -29,8 +30,10 @@ struct CompileError {
   const clang::Decl *instance = nullptr;
   clang::SourceLocation place;
   unsigned id = 0; ///< Clang's.
-  /// It or one of its notes points into a precompiled header, as a clash with a name there does.
-  bool involvesPrecompiled = false;
+  /// A name or a macro of a precompiled header is in its way.
+  bool clashesWithPrecompiled = false;
+  /// The template that holds it, for as long as nothing has instantiated that.
+  const clang::FunctionDecl *unusedPattern = nullptr;
 };
 
 /// Keeps Clang's errors, and what each of them has damaged.

@@ -64,11 +64,11 @@ void repairExecutionSpace(const clang::Diagnostic &diagnostic, clang::Sema &sema
   }
 }
 
-void repairDefinition(const clang::FunctionDecl &definition, clang::Sema &sema,
+bool repairDefinition(const clang::FunctionDecl &definition, clang::Sema &sema,
                       SourceEdits &edits) {
   if (definition.hasAttr<clang::CUDADeviceAttr>() || definition.hasAttr<clang::CUDAHostAttr>() ||
       definition.hasAttr<clang::CUDAGlobalAttr>()) {
-    return;
+    return false;
   }
   for (clang::NamedDecl *namesake :
        definition.getDeclContext()->getRedeclContext()->lookup(definition.getDeclName())) {
@@ -79,8 +79,10 @@ void repairDefinition(const clang::FunctionDecl &definition, clang::Sema &sema,
         !sema.IsOverload(const_cast<clang::FunctionDecl *>(&definition), declaration,
                          /*UseMemberUsingDeclRules=*/false, /*ConsiderCudaAttrs=*/false)) {
       addAttributes(definition.getLocation(), "device", edits);
+      return true;
     }
   }
+  return false;
 }
 
 } // namespace smemlint::frontend

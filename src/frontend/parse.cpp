@@ -7,6 +7,7 @@
 #include "frontend/precompiled.h"
 #include "frontend/repairs.h"
 #include "frontend/unit_reader.h"
+#include "frontend/unused_templates.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
@@ -94,6 +95,7 @@ private:
     }
     compiler.createSema(clang::TU_Complete, nullptr);
     log_.sema = &compiler.getSema();
+    watchInstantiations(compiler.getSema(), log_);
     SourceEdits edits(compiler, identity_, attempt_.request.command.directory);
     if (identity_.asNvcc && compiler.getLangOpts().CUDA &&
         attempt_.repairRounds < kMostRepairRounds) {
@@ -114,7 +116,14 @@ private:
              error.id != clang::diag::err_ovl_unresolvable;
     });
     retry = withFewerShortcuts();
-    if (!retry) {
+    // Another parse takes as long again, and is not worth it for code that nothing uses.
+    const auto isUnused = [](const CompileError &error) {
+      return error.unusedPattern != nullptr && !error.unusedPattern->isInvalidDecl();
+    };
+    if (!retry && !log_.errors.empty() && !dialect_.needsEdits &&
+        llvm::all_of(log_.errors, isUnused)) {
+      log_.errors.clear();
+    } else if (!retry) {
       retry = repaired(edits);
     }
     if (retry) {
@@ -143,7 +152,7 @@ private:
     Attempt next = attempt_;
     if (dialect_.abandoned ||
         (precompiled_.hasLibraries &&
-         llvm::any_of(log_.errors, std::mem_fn(&CompileError::involvesPrecompiled)))) {
+         llvm::any_of(log_.errors, std::mem_fn(&CompileError::clashesWithPrecompiled)))) {
       next.shortcuts.libraries = false;
     } else if (precompiled_.hoisted &&
                (!log_.errors.empty() || !unit_.errors.empty() ||
@@ -231,7 +240,8 @@ void reportErrors(const ErrorLog &log, const ParseRequest &request, ParsedUnit &
 /// A file that is parsed again takes twice as long.
 void traceRetry(const ErrorLog &log, const Attempt &next) {
   if (std::getenv("SMEMLINT_TIMING") != nullptr) {
-    llvm::errs() << "timing: parsing " << next.request.command.file << " again, after "
+    llvm::errs() << "timing: parsing " << next.request.command.file << " again"
+                 << (next.shortcuts.libraries ? "" : " without common libraries") << ", after "
                  << (log.errors.empty() ? "no error" : describe(log.errors.front().report)) << '\n';
   }
 }

@@ -21,6 +21,7 @@ void repairExecutionSpace(const clang::Diagnostic &diagnostic, clang::Sema &sema
                           SourceEdits &edits);
 
 /// Gives a definition the `__device__` that only its declaration has. Clang sees two functions.
-void repairDefinition(const clang::FunctionDecl &definition, clang::Sema &sema, SourceEdits &edits);
+/// Returns whether it made an edit.
+bool repairDefinition(const clang::FunctionDecl &definition, clang::Sema &sema, SourceEdits &edits);
 
 } // namespace smemlint::frontend

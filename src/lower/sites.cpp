@@ -17,6 +17,15 @@ bool isInCub(const llvm::DIScope *scope) {
   return false;
 }
 
+/// The arguments of a library's templates run to pages, and every site would hold a copy.
+std::string shortName(const llvm::DISubprogram &function) {
+  constexpr size_t kLongestName = 120;
+  const llvm::StringRef name = function.getName();
+  return name.size() <= kLongestName || !name.contains('<')
+             ? name.str()
+             : std::string(withoutTemplateArguments(name)) + "<...>";
+}
+
 } // namespace
 
 const SourceIndex::File &SourceIndex::describe(const llvm::DIFile *file) {
@@ -86,7 +95,7 @@ uint32_t SiteTable::siteOf(const llvm::DILocation &location) {
 
 Site SiteTable::describe(const llvm::DILocation &location, uint32_t caller) {
   const llvm::DISubprogram *function = location.getScope()->getSubprogram();
-  Site site{{{sources_.locate(location), function->getName().str(), sources_.isLibrary(function)}}};
+  Site site{{{sources_.locate(location), shortName(*function), sources_.isLibrary(function)}}};
   if (caller == kNone) {
     return site;
   }

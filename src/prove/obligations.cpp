@@ -6,6 +6,22 @@
 #include <algorithm>
 
 namespace smemlint::prove {
+namespace {
+
+/// Whether the way to a meeting depends on a thread's group, but not on its lane there.
+bool isAlikeInGroup(const Terms &terms, const Meeting &meeting) {
+  Pool &pool = terms.pool;
+  const ExprId rank = terms.symbols.rank();
+  if (meeting.lanes == 0 || rank != terms.symbols.thread[0]) {
+    return false;
+  }
+  const ExprId group = pool.unknown({0, pool.range(rank).high / meeting.lanes});
+  const ExprId lane = pool.unknown({0, meeting.lanes - 1}, kOnThread);
+  Pool::Substitution parts{{rank, pool.add(pool.times(group, meeting.lanes), lane)}};
+  return (pool.marks(pool.substitute(meeting.reached, parts, kOnThread)) & kOnThread) == 0;
+}
+
+} // namespace
 
 ExprId Terms::distinct() const {
   ExprId same = Pool::kTrue;
@@ -106,6 +122,9 @@ void addBounds(const Terms &terms, std::vector<Obligation> &obligations) {
 void addMeetings(const Terms &terms, std::vector<Obligation> &obligations) {
   Pool &pool = terms.pool;
   for (const Meeting &meeting : terms.model.meetings) {
+    if (isAlikeInGroup(terms, meeting)) {
+      continue;
+    }
     std::vector<ExprId> roots{meeting.reached, meeting.phase};
     ExprId otherAbsent =
         terms.facts.forOtherInStep(pool.both(meeting.context, pool.negate(meeting.reached)));

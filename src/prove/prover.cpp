@@ -4,6 +4,7 @@
 #include "prove/loaded_indexes.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace smemlint::prove {
 
@@ -15,7 +16,12 @@ struct Prover::State {
         symbols(pool, graph.program, scenario),
         model(Encoder(graph, slice, pool, symbols, solver, options.effort).encode()),
         facts(pool, model), terms{graph, pool, symbols, model, facts, footprints},
-        questions(terms, solver, scenario, options.arguments) {
+        questions(terms, solver, scenario, options.arguments) {}
+
+  void stateObligations() {
+    std::erase_if(model.accesses, [&](const Access &access) {
+      return !options.exempt.empty() && options.exempt[access.instruction];
+    });
     const symbolic::Launch &launch = *scenario.launch;
     if (launch.location.line != 0) {
       excess = exceedsCapacity(terms, launch, options.architecture);
@@ -44,6 +50,7 @@ struct Prover::State {
   LoadedIndexes indexes{terms, questions};
   ExprId excess = Pool::kFalse;
   std::vector<Obligation> obligations;
+  bool stated = false;
   size_t current = 0;
   size_t culprit = 0; ///< The case of the last doubt.
   std::set<Trust> trusted;
@@ -132,6 +139,9 @@ struct Prover::State {
   }
 
   std::optional<Doubt> next() {
+    if (!std::exchange(stated, true)) {
+      stateObligations();
+    }
     while (current < obligations.size()) {
       Obligation &obligation = obligations[current];
       ExprId any = Pool::kFalse;

@@ -2,6 +2,7 @@
 
 #include "search/reach.h"
 #include "smemlint/program/targets.h"
+#include "smemlint/search/amends.h"
 
 #include <algorithm>
 #include <utility>
@@ -22,6 +23,7 @@ constexpr uint64_t kFewestStepsToReach = 80'000'000;
 constexpr uint64_t kStepsToVary = 150'000'000;
 constexpr uint64_t kFewestStepsToVary = 3'000'000;
 constexpr uint64_t kStepsPerSearch = 100'000;
+constexpr uint64_t kCostlyRun = 10'000'000;
 constexpr unsigned kMostSolvedRuns = 12;
 constexpr unsigned kMostAttempts = 4;
 constexpr unsigned kMostRandomRuns = 8;
@@ -29,7 +31,7 @@ constexpr unsigned kMostUntakenRuns = 3;
 constexpr unsigned kMostContraryRuns = 4;
 constexpr uint64_t kMostBlocksInCluster = 16;
 
-enum class MoveKind : uint8_t { Turn, Random, Untaken, Flags, Contrary };
+enum class MoveKind : uint8_t { Turn, Random, Untaken, Flags, Contrary, Patient };
 
 Lessons::Move moveOf(MoveKind kind, uint64_t subject, uint64_t variant = 0) {
   return mix(mix(static_cast<uint64_t>(kind), subject), variant);
@@ -81,7 +83,8 @@ Explorer::Explored Explorer::keep(Outcome outcome) {
                     {},
                     outcome.result.taints,
                     outcome.choseData,
-                    outcome.sawTileCount};
+                    outcome.sawTileCount,
+                    outcome.result.end != RunResult::End::OutOfSteps};
   outcomes_.push_back(std::move(outcome));
   return explored;
 }
@@ -110,7 +113,14 @@ void Explorer::runScenario(const Scenario &scenario) {
   if (scenario.blockInferred) {
     guessedShape_ = plan.scenario.block = guessedShape_.value_or(scenario.block);
   }
+  const std::optional<Plan> lighter = onLargestDevice(plan, runner_.mostThreads());
+  const bool startsLight = lighter && runner_.ranOutOfSteps();
+  plan = startsLight ? *lighter : plan;
   Outcome outcome = runner_.run(plan);
+  if (lighter && !startsLight && outcome.result.end == RunResult::End::OutOfSteps &&
+      outcome.result.sightings.empty()) {
+    outcome = runner_.run(plan = *lighter);
+  }
   // Inputs that the code asserts on are part of what is plausible.
   for (unsigned tries = 0; outcome.trapped() && tries < kMostSolvedRuns; ++tries) {
     Path &path = outcome.result.path;
@@ -168,7 +178,7 @@ void Explorer::varyScenarios() {
 void Explorer::varyData() {
   std::set<Dim3> shapes;
   for (const Explored &from : explored_) {
-    if (!shapes.insert(from.plan.scenario.block).second) {
+    if (!from.finished || !shapes.insert(from.plan.scenario.block).second) {
       continue;
     }
     const auto vary = [&](bool wanted, const auto &change) {
@@ -203,21 +213,53 @@ std::optional<Plan> Explorer::smallPlan() {
 void Explorer::trySmallInputs() {
   const auto tookShortcut = [](const Outcome &run) {
     return std::ranges::any_of(run.result.shortcuts, [](const Shortcut &shortcut) {
-      using enum Shortcut::Kind;
-      return shortcut.kind == OtherTrips || shortcut.kind == CutLoop || shortcut.kind == OutOfSteps;
+      return shortensLoop(shortcut) || shortcut.kind == Shortcut::Kind::OutOfSteps;
     });
   };
   if (!outcomes_.empty() && !outcomes_.front().inputs.empty() &&
-      (mayReach() || outcomes_.size() == 1) &&
+      (mayReach() || outcomes_.size() == 1 || !explored_.front().finished) &&
       (progress_.hasUnresolvedAccess() || std::ranges::all_of(outcomes_, leavesArrays) ||
        std::ranges::all_of(outcomes_, tookShortcut))) {
-    run(*smallPlan());
+    Explored small = run(*smallPlan());
+    // It is the only run that has come to the end, so the search goes on from there.
+    if (outcomes_.front().result.end == RunResult::End::OutOfSteps) {
+      reached_ = explored_.size();
+      explored_.push_back(std::move(small));
+      reachFurther();
+    }
+  }
+}
+
+void Explorer::finishShortenedLoops() {
+  const auto hasUnfinishedLoop = [&] {
+    return std::ranges::any_of(outcomes_, [&](const Outcome &run) {
+      return std::ranges::any_of(run.result.shortcuts, [&](const Shortcut &shortcut) {
+        return shortensLoop(shortcut) && !isMadeUpFor(runner_.program(), shortcut, outcomes_);
+      });
+    });
+  };
+  const Move move = moveOf(MoveKind::Patient, 0);
+  if (explored_.empty() || outcomes_.front().inputs.empty() || !hasUnfinishedLoop() ||
+      runner_.ranOutOfSteps() || !isPromising(move)) {
+    return;
+  }
+  // One row, query or batch, which is a little longer than the block.
+  Plan plan = withSmallInputs(explored_.front().plan, explored_.front().path, 1);
+  plan.dataScale = plan.scenario.block.volume() + 1;
+  plan.dataTrips = 2;
+  plan.patient = true;
+  run(plan);
+  if (!hasUnfinishedLoop()) {
+    lessons_.notePaid({&move, 1});
   }
 }
 
 void Explorer::reachFurther() {
   for (; reached_ < explored_.size(); ++reached_) {
     Explored &from = explored_[reached_];
+    if (!from.finished && !from.path.inputs.empty()) {
+      continue;
+    }
     turnDecisions(from);
     const bool isLast = reached_ + 1 == explored_.size();
     if (from.choseData && (from.plan.purpose == Purpose::Generic || isLast)) {
@@ -228,8 +270,8 @@ void Explorer::reachFurther() {
 
 void Explorer::tryRandomInputs() {
   for (unsigned seed = 0;
-       seed < kMostRandomRuns && !explored_.empty() && !explored_.front().path.inputs.empty() &&
-       mayReach() && !progress_.obstacles().empty();
+       seed < kMostRandomRuns && !explored_.empty() && explored_.front().finished &&
+       !explored_.front().path.inputs.empty() && mayReach() && !progress_.obstacles().empty();
        ++seed) {
     const Move move = moveOf(MoveKind::Random, seed);
     if (!isPromising(move)) {
@@ -275,7 +317,13 @@ void Explorer::reachThroughData(Explored &from) {
   const auto wanted = [&] { return mayReach() && progress_.dataHidesWork(); };
   Plan plan = from.plan;
   plan.policy = Policy::Untaken;
-  for (const auto scale : std::array<std::optional<uint64_t>, 4>{std::nullopt, 1, 5, 0}) {
+  for (const auto scale :
+       std::array<std::optional<uint64_t>, 5>{std::nullopt, 1, 5, 0, plan.argumentScale() + 5}) {
+    // Where runs are costly, one other size that brings nothing speaks for the rest.
+    if (scale.value_or(1) != 1 && outcomes_.back().result.steps > kCostlyRun &&
+        !runner_.lastRunCoveredMore()) {
+      break;
+    }
     plan.dataScale = scale;
     for (unsigned runs = 0; runs < kMostUntakenRuns && wanted(); ++runs) {
       const Move move =

@@ -17,8 +17,9 @@ bool needsFittingArguments(const Sighting &sighting) {
 /// Whether a sighting suggests that the shape is wrong. Reliance on lockstep does not.
 bool speaksAgainstShape(const Sighting &sighting) {
   const auto *race = std::get_if<Race>(&sighting.event);
-  return !sighting.is<WarpAccess>() && !needsFittingArguments(sighting) &&
-         (race == nullptr || !race->sameWarp);
+  const auto *misaligned = std::get_if<Misaligned>(&sighting.event);
+  return !sighting.is<WarpAccess>() && (misaligned == nullptr || !misaligned->baseOnly) &&
+         !needsFittingArguments(sighting) && (race == nullptr || !race->sameWarp);
 }
 
 /// A shape that is too small shows this too, but so may any under a ragged argument.

@@ -81,4 +81,22 @@ std::optional<Plan> withValue(const Plan &plan, const Input &input, int64_t valu
   return next;
 }
 
+std::optional<Plan> onLargestDevice(const Plan &plan, uint32_t mostThreads) {
+  const std::vector<Unknown> &unknowns = plan.scenario.launch->unknowns;
+  Plan largest = plan;
+  for (uint32_t index = 0; index < unknowns.size(); ++index) {
+    const Unknown &unknown = unknowns[index];
+    const std::optional<Plan> next =
+        unknown.origin == Unknown::Origin::Device
+            ? withValue(largest, {Input::Kind::HostUnknown, {index, 0}, unknown.min, unknown.max},
+                        unknown.max, mostThreads)
+            : std::nullopt;
+    if (next && next->scenario.block == plan.scenario.block &&
+        next->scenario.grid.volume() > largest.scenario.grid.volume()) {
+      largest = *next;
+    }
+  }
+  return largest.scenario.grid != plan.scenario.grid ? std::optional(largest) : std::nullopt;
+}
+
 } // namespace smemlint::search

@@ -306,7 +306,7 @@ Plan withRandomInputs(const Plan &plan, Path &path, unsigned seed) {
   return trial.planFor(Plan::Purpose::Solved);
 }
 
-Plan withSmallInputs(const Plan &plan, Path &path) {
+Plan withSmallInputs(const Plan &plan, Path &path, uint64_t size) {
   Trial trial(plan, path);
   trial.keepAssertions();
   for (const InputLeaf &input : path.inputs) {
@@ -315,14 +315,14 @@ Plan withSmallInputs(const Plan &plan, Path &path) {
     }
   }
   for (const InputLeaf &input : path.inputs) {
-    std::vector<uint64_t> smaller{3, 2, 1, 4, 8, 16, 32, 64, 128, 256};
+    std::vector<uint64_t> smaller{size, 2, 1, 4, 8, 16, 32, 64, 128, 256};
     std::erase_if(smaller, [&](uint64_t value) { return value >= path.terms[input.term].value; });
-    if (path.terms[input.term].value > 3) {
+    if (path.terms[input.term].value > size) {
       trial.tryValues(input, smaller);
     }
   }
   Plan small = trial.planFor(Plan::Purpose::Small);
-  small.scale = 3;
+  small.scale = size;
   small.dataScale.reset();
   return small;
 }

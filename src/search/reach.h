@@ -29,7 +29,7 @@ std::optional<Plan> withWiderQuotients(const Plan &plan, Path &path);
 /// The same launch with small odd and even inputs that the guards allow, chosen by the seed.
 Plan withRandomInputs(const Plan &plan, Path &path, unsigned seed);
 
-/// The same launch with each input as small as the host's guards allow.
-Plan withSmallInputs(const Plan &plan, Path &path);
+/// The same launch with each input as close to `size` as the host's guards allow.
+Plan withSmallInputs(const Plan &plan, Path &path, uint64_t size = 3);
 
 } // namespace smemlint::search

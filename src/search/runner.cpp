@@ -19,6 +19,8 @@ namespace {
 
 /// A run that costs no more than this settles all its doubts. The instances of a template share it.
 constexpr uint64_t kCheapRun = 4'000'000;
+/// A larger cluster gets more steps.
+constexpr uint64_t kBlocksPerBudget = 4;
 
 void trace(const program::Program &program, const Plan &plan, Detail detail,
            const RunResult &result) {
@@ -36,8 +38,8 @@ void trace(const program::Program &program, const Plan &plan, Detail detail,
             << name(plan.policy, {"toward", "away", "alternate", "mixed", "untaken"}) << ' '
             << name(detail, {"addresses", "values", "everything"}) << ' '
             << name(result.end, {"finished", "trapped", "out of steps"}) << ", " << result.steps
-            << " steps, " << result.sightings.size() << " events, arguments";
-
+            << " steps, " << result.sightings.size() << " events, data "
+            << plan.dataScale.value_or(0) << ", arguments";
   for (const ArgumentValue &argument : result.arguments) {
     std::cerr << ' ' << program.objects[argument.parameter].name << '=' << argument.bits;
   }
@@ -108,6 +110,44 @@ bool Runner::hasWork() const {
          std::ranges::count(program().objects, Space::Shared, &Object::space) != 0;
 }
 
+bool Runner::runsAlike(const symbolic::Scenario &a, const symbolic::Scenario &b) {
+  const Slice &slice = sliceAt(Detail::Addresses);
+  std::vector<const Instruction *> reads;
+  for (uint32_t id = 0; id < program().instructions.size(); ++id) {
+    const Instruction &instruction = program().instructions[id];
+    if (slice.movesValues[id] && (instruction.op == Op::Load || instruction.op == Op::Copy) &&
+        graph.reads(instruction).shared == 0 && graph.reads(instruction).local.none()) {
+      reads.push_back(&instruction);
+    }
+  }
+  const auto isRead = [&](const symbolic::Argument &argument) {
+    return std::ranges::any_of(reads, [&](const Instruction *read) {
+      const Operand &address = read->operands[0];
+      return read->op == Op::Copy || address.kind != Operand::Kind::Address ||
+             (address.index == argument.parameter &&
+              address.bits < argument.offset + argument.bytes &&
+              argument.offset < address.bits + read->results.size() * read->width / 8);
+    });
+  };
+  const auto seenIn = [&](const symbolic::Scenario &scenario) {
+    const symbolic::Launch &launch = *scenario.launch;
+    const std::vector<int64_t> results = evaluateAll(launch, scenario.values);
+    std::vector<std::array<int64_t, 3>> values;
+    for (const symbolic::Argument &argument : launch.arguments) {
+      if (argument.value != symbolic::kNoExpr && isRead(argument)) {
+        values.push_back({argument.parameter, argument.offset, results[argument.value]});
+      }
+    }
+    for (const symbolic::TensorMap &map : launch.tensorMaps) {
+      values.push_back({map.parameter, map.offset,
+                        map.boxBytes == symbolic::kNoExpr ? 0 : results[map.boxBytes]});
+    }
+    return std::tuple(scenario.grid, scenario.block, scenario.cluster, scenario.blockIndex,
+                      scenario.dynamicBytes, values);
+  };
+  return seenIn(a) == seenIn(b);
+}
+
 Slice &Runner::sliceAt(Detail detail) {
   std::optional<Slice> &slice = slices_[static_cast<size_t>(detail)];
   if (!slice) {
@@ -135,8 +175,9 @@ Outcome Runner::runOn(const Plan &plan, Slice &slice, Detail detail) {
   RunSetup setup{.scenario = plan.scenario,
                  .misalignment = plan.misaligned ? 4U : 0U,
                  .warpAccesses = options.warpAccesses && plan.purpose != Plan::Purpose::Trial};
-  setup.steps *= options.effort;
-  setup.loopSteps *= options.effort;
+  setup.steps *=
+      options.effort * std::max<uint64_t>(plan.scenario.cluster.volume() / kBlocksPerBudget, 1);
+  setup.loopSteps = plan.patient ? setup.steps : setup.loopSteps * options.effort;
   setup.warpOrder.resize(plan.warpsApart ? 1 : 0);
   Sampler sampler(graph, plan, progress.coverage());
   Replay oracle(plan.given, &sampler);
@@ -162,7 +203,12 @@ Outcome Runner::runOn(const Plan &plan, Slice &slice, Detail detail) {
   // Trials and replays have budgets of their own, so that they cannot starve the search.
   const bool searches =
       plan.purpose != Plan::Purpose::Trial && plan.purpose != Plan::Purpose::Counterexample;
-  steps_ += searches ? outcome.result.steps : 0;
+  // A run that is too long for its budget gets no further when it is varied, so it must leave
+  // room for smaller ones.
+  const bool unfinished = outcome.result.end == End::OutOfSteps;
+  steps_ += searches ? outcome.result.steps / (unfinished && !ranOutOfSteps_ ? 4 : 1) : 0;
+  replaySteps_ += plan.purpose == Plan::Purpose::Counterexample ? outcome.result.steps : 0;
+  ranOutOfSteps_ |= unfinished;
   trace(program(), plan, detail, outcome.result);
   // Stores whose hashes differ may yet be of the same value.
   if (std::ranges::any_of(sightings, &Sighting::is<Race>) &&

@@ -222,6 +222,22 @@ std::pair<ExprId, ExprId> Pool::split(ExprId id, int64_t divisor) {
   return {build(whole), build(rest)};
 }
 
+/// As for `32 * warp + lane`, which a multiple of 32 divides without regard to the lane.
+int64_t Pool::unitAbove(const Linear &sum, int64_t multiple) const {
+  int64_t best = 1;
+  for (const auto &[atom, coefficient] : sum.terms) {
+    const int64_t unit = std::gcd(coefficient, multiple);
+    if (unit <= best) {
+      continue;
+    }
+    Linear low{.constant = sum.constant - floorDivide(sum.constant, unit) * unit};
+    std::ranges::copy_if(sum.terms, std::back_inserter(low.terms),
+                         [&](const auto &term) { return term.second % unit != 0; });
+    best = rangeOf(low).within(0, unit - 1) ? unit : best;
+  }
+  return best;
+}
+
 ExprId Pool::divide(ExprId a, ExprId b) {
   const std::optional<int64_t> divisor = constantOf(b);
   if (!divisor) {
@@ -235,6 +251,9 @@ ExprId Pool::divide(ExprId a, ExprId b) {
     return kFalse;
   }
   const auto [whole, rest] = split(a, *divisor);
+  if (const int64_t unit = unitAbove(linear(rest), *divisor); unit > 1) {
+    return add(whole, divide(split(rest, unit).first, constant(*divisor / unit)));
+  }
   if (is(rest, Op::UDiv)) {
     const Expr inner = (*this)[rest];
     if (const int64_t both =
@@ -267,6 +286,10 @@ ExprId Pool::remainder(ExprId a, ExprId b) {
   if (const std::optional<int64_t> quotient = constantOf(divide(rest, b))) {
     return combine(rest, b, -*quotient);
   }
+  if (const int64_t unit = unitAbove(linear(rest), *divisor); unit > 1) {
+    const auto [high, low] = split(rest, unit);
+    return combine(low, remainder(high, constant(*divisor / unit)), unit);
+  }
   for (const auto &[atom, factor] : linear(rest).terms) {
     const auto [whole, modulus, unused] = (*this)[atom].operands;
     if (is(atom, Op::URem) && constantOf(modulus).value_or(1) % *divisor == 0) {
@@ -294,6 +317,26 @@ ExprId Pool::select(ExprId condition, ExprId a, ExprId b) {
              : intern({Expr::Kind::Apply, Op::Select, 0, {condition, a, b}, 0}, hull);
 }
 
+/// `32 * warp + lane <= 63` is a test of the warp alone.
+void Pool::dropSmallTerms(Linear &atMostZero) const {
+  for (size_t index = 0; index < atMostZero.terms.size(); ++index) {
+    const int64_t unit = std::abs(atMostZero.terms[index].second);
+    if (unit == 1) {
+      continue;
+    }
+    const auto isSmall = [&](const auto &term) { return term.second % unit != 0; };
+    Linear small{.constant = atMostZero.constant};
+    std::ranges::copy_if(atMostZero.terms, std::back_inserter(small.terms), isSmall);
+    const Range range = rangeOf(small);
+    if (!small.terms.empty() && !isUnbounded(range.low) && !isUnbounded(range.high) &&
+        floorDivide(-range.low, unit) == floorDivide(-range.high, unit)) {
+      std::erase_if(atMostZero.terms, isSmall);
+      atMostZero.constant = range.high;
+      return;
+    }
+  }
+}
+
 ExprId Pool::atMost(ExprId a, ExprId b) {
   std::optional<Linear> difference = combined(linear(a), linear(b), -1);
   if (!difference) {
@@ -307,6 +350,7 @@ ExprId Pool::atMost(ExprId a, ExprId b) {
   if (whole.high <= 0 || whole.low > 0) {
     return whole.high <= 0 ? kTrue : kFalse;
   }
+  dropSmallTerms(*difference);
   int64_t divisor = 0;
   for (const auto &term : difference->terms) {
     divisor = std::gcd(divisor, term.second);

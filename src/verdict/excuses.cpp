@@ -83,13 +83,9 @@ bool insideCollective(const Program & /*program*/, const Sighting &sighting) {
 bool toolkitScratch(const Program &program, const Sighting &sighting) {
   const auto *race = std::get_if<Race>(&sighting.event);
   const auto *read = std::get_if<UninitializedRead>(&sighting.event);
-  if ((race == nullptr && read == nullptr) || program.language != program::Language::Cuda) {
-    return false;
-  }
-  const auto &frames = program.siteOf(sighting.instruction).frames;
-  return program.objects[race != nullptr ? race->later.object : read->access.object]
-             .declaration.file.empty() &&
-         !frames.empty() && frames.front().library;
+  return (race != nullptr || read != nullptr) &&
+         isToolkitScratch(program, sighting.instruction,
+                          race != nullptr ? race->later.object : read->access.object);
 }
 
 /// The effect of a barrier that parted the threads, or of a counter that lost an update. The cause
@@ -135,6 +131,13 @@ constexpr std::array kExcuses{
 };
 
 } // namespace
+
+bool isToolkitScratch(const Program &program, uint32_t instruction, uint32_t object) {
+  const auto &frames = program.siteOf(instruction).frames;
+  return program.language == program::Language::Cuda &&
+         program.objects[object].declaration.file.empty() && !frames.empty() &&
+         frames.front().library;
+}
 
 std::string_view excuseFor(const Program &program, const Sighting &sighting) {
   for (const Excuse &excuse : kExcuses) {

@@ -37,7 +37,7 @@ uint64_t hashOf(const Plan &plan) {
   }
   add({scenario.dynamicBytes.value_or(UINT64_MAX), static_cast<uint64_t>(plan.policy),
        plan.dataScale.value_or(UINT64_MAX), plan.dataTrips, plan.contraryBranch, plan.boundedSite,
-       plan.manyTiles, plan.warpsApart, plan.misaligned});
+       plan.manyTiles, plan.warpsApart, plan.patient, plan.misaligned});
   return hash;
 }
 
@@ -58,10 +58,6 @@ bool isSameFault(const Sighting &a, const Sighting &b) {
 Experiments::Experiments(Runner &runner, std::string architecture)
     : runner_(runner), architecture_(std::move(architecture)),
       staticBytes_(staticUse(runner.program()).bytes) {}
-
-bool Experiments::exhausted() const {
-  return spent_ > runner_.options.shareOf(kSteps, kFewestSteps);
-}
 
 std::optional<Outcome> Experiments::refusal(const Plan &plan) const {
   if (plan.scenario.launch->location.line == 0 ||
@@ -145,7 +141,8 @@ Experiments::Result Experiments::runOnce(const Plan &plan, const Sighting &fault
     } else if (!capacity && outcome && plan.scenario.bytesAssumed) {
       return {};
     } else if (!capacity) {
-      if (exhausted()) {
+      if (spent_ > runner_.options.shareOf(kSteps, kFewestSteps)) {
+        ++refused_;
         return {Kind::Silent};
       }
       Plan trial = plan;

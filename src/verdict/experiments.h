@@ -42,7 +42,8 @@ public:
   [[nodiscard]] std::optional<Outcome> refusal(const Plan &plan) const;
   /// The largest dynamic size below the scenario's that CUDA accepts.
   [[nodiscard]] int64_t mostDynamicBytes(symbolic::Scenario scenario) const;
-  [[nodiscard]] bool exhausted() const;
+  /// How many trials were not made, for lack of budget.
+  [[nodiscard]] uint64_t refused() const { return refused_; }
   [[nodiscard]] const Program &program() const { return runner_.program(); }
   [[nodiscard]] const Graph &graph() const { return runner_.graph; }
 
@@ -53,6 +54,7 @@ private:
   std::string architecture_;
   uint64_t staticBytes_;
   uint64_t spent_ = 0;
+  uint64_t refused_ = 0;
   std::map<uint64_t, Outcome> outcomes_; ///< By a hash of the plan.
 };
 

@@ -16,6 +16,11 @@ namespace {
 /// How often one fault is weighed again, from runs that show it under the conditions so far.
 constexpr unsigned kMostAttempts = 3;
 
+bool needsLargeData(const Weight &weight) {
+  const std::optional<Condition> &condition = weight.observation.condition;
+  return condition && condition->subject.kind == Input::Kind::DataScale && condition->bound == 0;
+}
+
 } // namespace
 
 bool meets(const Plan &plan, const Condition &condition) {
@@ -63,11 +68,7 @@ bool LaunchCase::firstRunIsExact() const {
          isConstant(launch(), {&launch().dynamicBytes, 1});
 }
 
-void LaunchCase::add(const Outcome &outcome, const Sighting &sighting) {
-  const auto meetsAll = [&](const std::vector<Condition> &conditions) {
-    return std::ranges::all_of(conditions,
-                               [&](const Condition &one) { return meets(outcome.plan, one); });
-  };
+const Weight *LaunchCase::add(const Outcome &outcome, const Sighting &sighting) {
   unsigned attempts = 0;
   for (Entry &entry : entries_) {
     if (entry.sighting.key != sighting.key || !isSameFault(entry.sighting, sighting)) {
@@ -80,16 +81,41 @@ void LaunchCase::add(const Outcome &outcome, const Sighting &sighting) {
           !outcome.plan.scenario.blockAssumed && outcome.plan.scenario.blockIndex == kOrigin) {
         entry = {sighting, weigh(experiments_, explorer, outcome, sighting)};
       }
-      return;
+      return &entry.weight;
+    }
+    if (needsLargeData(entry.weight) && outcome.plan.boundedSite == kNone) {
+      return &entry.weight;
     }
     ++attempts;
   }
   // An input that a condition already rules out has nothing new to show of sizes.
-  const bool ruledOut = !meetsAll(conditions());
+  const bool ruledOut = !std::ranges::all_of(
+      conditions(), [&](const Condition &condition) { return meets(outcome.plan, condition); });
   const bool ofSizes = !sighting.is<Race>() || sighting.has(kAtAssumedAddress);
-  if (attempts < kMostAttempts && !(ruledOut && (attempts != 0 || ofSizes) &&
+  if (attempts == kMostAttempts || (ruledOut && (attempts != 0 || ofSizes) &&
                                     sighting.has(kUnderAssumption | kAtAssumedAddress))) {
-    entries_.push_back({sighting, weigh(experiments_, explorer, outcome, sighting)});
+    return nullptr;
+  }
+  return &entries_.emplace_back(sighting, weigh(experiments_, explorer, outcome, sighting)).weight;
+}
+
+void LaunchCase::weighRun(const Outcome &outcome) {
+  // Overruns first: their conditions rule out much of the rest. No number states the condition on
+  // loaded sizes, so that one rules out only what follows in the same run.
+  const std::vector<Sighting> &sightings = outcome.result.sightings;
+  size_t tooLargeFrom = sightings.size();
+  for (const bool overruns : {true, false}) {
+    for (size_t index = 0; index < sightings.size(); ++index) {
+      const Sighting &sighting = sightings[index];
+      const bool follows =
+          index > tooLargeFrom && sighting.has(kUnderAssumption | kAtAssumedAddress) &&
+          (sighting.is<OutOfBounds, UninitializedRead>() || sighting.has(kAtDataIndex));
+      const Weight *weight =
+          sighting.is<OutOfBounds>() == overruns && !follows ? add(outcome, sighting) : nullptr;
+      if (weight != nullptr && needsLargeData(*weight)) {
+        tooLargeFrom = std::min(tooLargeFrom, index);
+      }
+    }
   }
 }
 
@@ -125,14 +151,7 @@ void LaunchCase::weighNewRuns() {
     if (outcome.trapped() || (outcome.plan.scenario.bytesAssumed && weighCapacity(outcome.plan))) {
       continue;
     }
-    // Overruns first: their conditions rule out much of the rest.
-    for (const bool overruns : {true, false}) {
-      for (const Sighting &sighting : outcome.result.sightings) {
-        if (sighting.is<OutOfBounds>() == overruns) {
-          add(outcome, sighting);
-        }
-      }
-    }
+    weighRun(outcome);
   }
 }
 

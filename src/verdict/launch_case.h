@@ -13,6 +13,7 @@ public:
       : explorer(runner, scenarios), runner_(runner), experiments_(experiments) {}
 
   Explorer explorer;
+  bool wasRun = false;
   bool proved = false;
   std::string unproved;                 ///< Why not.
   std::vector<std::string> assumptions; ///< What the proof takes for granted of data.
@@ -42,7 +43,9 @@ private:
     Weight weight;
   };
 
-  void add(const Outcome &outcome, const Sighting &sighting);
+  /// Returns what the fault weighs, unless it was passed over.
+  const Weight *add(const Outcome &outcome, const Sighting &sighting);
+  void weighRun(const Outcome &outcome);
 
   Runner &runner_;
   Experiments &experiments_;

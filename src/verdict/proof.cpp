@@ -1,7 +1,9 @@
 #include "verdict/proof.h"
 
 #include "smemlint/program/targets.h"
+#include "smemlint/symbolic/admitted_values.h"
 #include "smemlint/symbolic/expressions.h"
+#include "smemlint/verdict/excuses.h"
 
 #include <algorithm>
 #include <numeric>
@@ -45,14 +47,57 @@ std::string describe(const Program &program, const symbolic::Launch &launch,
          (array.dynamic && launch.location.line == 0 ? "" : " bytes") + " of '" + array.name + "'";
 }
 
-bool mayReplay(const Runner &runner, const LaunchCase &launch) {
+bool mayReplay(const Runner &runner) {
   constexpr uint64_t kSteps = 80'000'000;
   constexpr uint64_t kFewestSteps = 10'000'000;
-  uint64_t spent = 0;
-  for (const Outcome &run : launch.explorer.outcomes()) {
-    spent += run.plan.purpose == Plan::Purpose::Counterexample ? run.result.steps : 0;
+  return runner.replaySteps() < runner.options.shareOf(kSteps, kFewestSteps);
+}
+
+/// By instruction; empty if there is none.
+std::vector<bool> findToolkitAccesses(const Graph &graph) {
+  const Program &program = graph.program;
+  std::vector<bool> found;
+  for (uint32_t object = 0; object < program.objects.size(); ++object) {
+    const Object &memory = program.objects[object];
+    if (memory.space != Space::Shared || memory.contents.empty()) {
+      continue;
+    }
+    for (uint32_t id = 0; id < program.instructions.size(); ++id) {
+      const Instruction &access = program.instructions[id];
+      if ((graph.reads(access).shared | graph.writes(access).shared) ==
+              graph.rootsOfObject(object).shared &&
+          isToolkitScratch(program, id, object)) {
+        found.resize(program.instructions.size());
+        found[id] = true;
+      }
+    }
   }
-  return spent < runner.options.shareOf(kSteps, kFewestSteps);
+  return found;
+}
+
+/// The launch once for each value of the inputs that have only a few, such as a power of two up to
+/// some limit. With those fixed, most of what the solver would labour at can be computed.
+std::vector<symbolic::Scenario> splitIntoCases(const Outcome &run) {
+  constexpr size_t kMostCases = 16;
+  std::vector<symbolic::Scenario> cases{run.plan.scenario};
+  for (const Input &input : run.inputs) {
+    if (input.kind != Input::Kind::HostUnknown || input.max == 1) {
+      continue;
+    }
+    const uint32_t index = input.slot.first;
+    const std::vector<int64_t> values =
+        admittedValues(*run.plan.scenario.launch, index, kMostCases / cases.size());
+    for (const symbolic::Scenario &whole :
+         values.size() < 2 ? std::vector<symbolic::Scenario>() : std::exchange(cases, {})) {
+      for (const int64_t value : values) {
+        auto launch = std::make_shared<symbolic::Launch>(*whole.launch);
+        symbolic::Scenario &part = cases.emplace_back(whole);
+        part.values[index] = launch->unknowns[index].min = launch->unknowns[index].max = value;
+        part.launch = std::move(launch);
+      }
+    }
+  }
+  return cases;
 }
 
 Plan enlarged(Plan plan, std::span<const Input> inputs, uint32_t mostThreads) {
@@ -67,18 +112,17 @@ Plan enlarged(Plan plan, std::span<const Input> inputs, uint32_t mostThreads) {
 
 Proof::Proof(Runner &runner, LaunchCase &launch, std::string architecture, uint64_t budget)
     : runner_(runner), launch_(launch), architecture_(std::move(architecture)), budget_(budget),
-      generic_(launch.explorer.outcomes().front().plan) {
-  start(Detail::Addresses);
-}
+      generic_(launch.explorer.outcomes().front().plan),
+      exempt_(findToolkitAccesses(runner.graph)) {}
 
 void Proof::start(Detail detail) {
   spent_ += prover_ ? prover_->spent() : 0;
   prove::Prover::Options options{architecture_, runner_.options.effort,
-                                 budget_ - std::min(budget_, spent_)};
+                                 budget_ - std::min(budget_, spent_), exempt_};
   for (const ArgumentValue &argument : launch_.explorer.outcomes().front().result.arguments) {
     options.arguments[{argument.parameter, argument.offset}] = argument.bits;
   }
-  prover_.emplace(runner_.graph, runner_.slice(detail), generic_.scenario, std::move(options));
+  prover_.emplace(runner_.graph, runner_.slice(detail), case_, std::move(options));
   for (const Condition &condition : assumed_) {
     prover_->assume(condition);
   }
@@ -130,7 +174,7 @@ bool Proof::replay(const Doubt &doubt, Plan plan) {
 
 bool Proof::resolve(const Doubt &doubt) {
   std::optional<Plan> plan = doubt.counterexample ? planFor(*doubt.counterexample) : std::nullopt;
-  if (!plan || (doubt.claim != Claim::Capacity && !mayReplay(runner_, launch_))) {
+  if (!plan || (doubt.claim != Claim::Capacity && !mayReplay(runner_))) {
     return false;
   }
   const auto assumeBroken = [&] {
@@ -172,6 +216,27 @@ bool Proof::resolve(const Doubt &doubt) {
 }
 
 void Proof::attempt() {
+  const std::vector<symbolic::Scenario> cases = splitIntoCases(launch_.explorer.outcomes().front());
+  for (const symbolic::Scenario &one : cases) {
+    case_ = one;
+    start(comparesValues_ ? Detail::StoredValues : Detail::Addresses);
+    attemptCase();
+    trusted_.insert(prover_->trusted().begin(), prover_->trusted().end());
+    if (!launch_.unproved.empty()) {
+      break;
+    }
+  }
+  // What is asked from here on is asked of all cases.
+  if (cases.size() > 1) {
+    case_ = generic_.scenario;
+    start(Detail::Addresses);
+  }
+  if (launch_.unproved.empty()) {
+    conclude();
+  }
+}
+
+void Proof::attemptCase() {
   if (!prover_->obstacle().empty()) {
     launch_.unproved =
         "the prover does not follow " + prover_->obstacle() + " where unknowns decide what runs";
@@ -187,9 +252,6 @@ void Proof::attempt() {
       prover_->skip();
       open += doubt->counterexample ? 1 : 2;
     }
-  }
-  if (launch_.unproved.empty()) {
-    conclude();
   }
 }
 
@@ -216,8 +278,12 @@ void Proof::conclude() {
     return;
   }
   launch_.proved = true;
-  for (const prove::Trust &trust : prover_->trusted()) {
+  for (const prove::Trust &trust : trusted_) {
     launch_.assumptions.push_back(describe(runner_.program(), launch_.launch(), trust));
+  }
+  if (!exempt_.empty()) {
+    launch_.assumptions.emplace_back(
+        "groups of several warps whose operations all their threads call");
   }
 }
 
@@ -233,7 +299,7 @@ void Proof::probeEdges() {
       continue;
     }
     for (int64_t refused : {kLargestEdge, int64_t{0}}) {
-      if (admits(refused) || probes == kMostProbes || !mayReplay(runner_, launch_)) {
+      if (admits(refused) || probes == kMostProbes || !mayReplay(runner_)) {
         continue;
       }
       int64_t admitted = usual;
@@ -251,7 +317,7 @@ void Proof::probeEdges() {
 }
 
 void Proof::probeUnwritten() {
-  if (!mayReplay(runner_, launch_)) {
+  if (!mayReplay(runner_)) {
     return;
   }
   for (const Condition &condition : launch_.conditions()) {
@@ -268,7 +334,7 @@ void Proof::probeUnwritten() {
 bool Proof::refuteOrReach(uint32_t block) {
   const prove::Prover::Reach reach = prover_->reach(block);
   const std::optional<Plan> plan = reach.example ? planFor(*reach.example) : std::nullopt;
-  if (plan && mayReplay(runner_, launch_)) {
+  if (plan && mayReplay(runner_)) {
     launch_.explorer.add(*plan);
   }
   return reach.impossible;

@@ -27,6 +27,7 @@ private:
   bool replay(const prove::Doubt &doubt, Plan plan);
   /// Returns whether the prover can go on under a new condition.
   bool resolve(const prove::Doubt &doubt);
+  void attemptCase();
   void conclude();
   void probeEdges();
 
@@ -36,7 +37,10 @@ private:
   uint64_t budget_;
   uint64_t spent_ = 0;
   Plan generic_;
+  std::vector<bool> exempt_;
+  symbolic::Scenario case_; ///< What the prover is given: the launch, or one case of it.
   std::optional<prove::Prover> prover_;
+  std::set<prove::Trust> trusted_;
   std::vector<symbolic::Condition> assumed_;
   bool comparesValues_ = false;
   bool showedNothing_ = false;

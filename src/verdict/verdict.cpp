@@ -1,6 +1,7 @@
 #include "smemlint/verdict/verdict.h"
 
 #include "smemlint/verdict/excuses.h"
+#include "verdict/dead_code.h"
 #include "verdict/proof.h"
 
 #include <algorithm>
@@ -12,6 +13,8 @@ namespace {
 
 /// Beyond this, the launches that remain are not run.
 constexpr uint64_t kStepsForLaunches = 1'000'000'000;
+/// A run that costs more is not repeated for another launch.
+constexpr uint64_t kStepsForRepeats = 30'000'000;
 
 /// The solver's, for all launches. The instances of a template share them, down to a floor.
 constexpr uint64_t kResources = 3'000'000;
@@ -73,7 +76,7 @@ public:
       return verdict;
     }
     for (const LaunchCase &launch : cases_) {
-      if (hasWork && !launch.proved) {
+      if (launch.wasRun && !launch.proved) {
         status_.addRuns(launch.explorer);
       }
       if (unproved_.empty() && !launch.proved) {
@@ -93,6 +96,13 @@ private:
   void explore() {
     std::vector<LaunchCase *> open;
     for (LaunchCase &launch : cases_) {
+      if (repeatsCostlyRun(launch)) {
+        status_.addRemark({"alike-launch", launch.launch().location,
+                           "the launch at line " + std::to_string(launch.launch().location.line) +
+                               " was not run again with the sample inputs of another"});
+        launch.unproved = "the budget for runs ran out; --effort=deep raises it";
+        continue;
+      }
       if (runner_.steps() / options_.effort > kStepsForLaunches) {
         status_.addGap({"launch", launch.launch().location,
                         "the budget ran out before the launch at line " +
@@ -101,6 +111,7 @@ private:
         continue;
       }
       launch.explorer.runFirstScenario();
+      launch.wasRun = true;
       launch.proved = !proverAlone_ && launch.firstRunIsExact() &&
                       !launch.explorer.scenarios().front().blockInferred;
       if (!launch.proved) {
@@ -119,7 +130,7 @@ private:
     const auto sample = [&](const auto &wanted) {
       take({&Explorer::reachFurther, &Explorer::varyScenarios, &Explorer::varyData,
             &Explorer::reachFurther, &Explorer::tryRandomInputs, &Explorer::trySmallInputs,
-            &Explorer::improveGuessedShape},
+            &Explorer::improveGuessedShape, &Explorer::finishShortenedLoops},
            wanted);
     };
     // A proof is for one shape, so a guessed one is settled first.
@@ -138,10 +149,19 @@ private:
     sample([&](const LaunchCase &launch) { return !launch.proved && !isGuessed(launch); });
     // What is not proved, such as reads of unwritten cells, may still need other inputs.
     take({&Explorer::varyScenarios}, [](const LaunchCase &launch) { return launch.proved; });
-    if (!proofs.empty()) {
-      reachTheRest(proofs, proofs.size() == static_cast<size_t>(std::ranges::count_if(
-                                                open, std::not_fn(&LaunchCase::firstRunIsExact))));
+    if (options_.proofs) {
+      const auto needsModel = [](const LaunchCase &launch) { return !launch.firstRunIsExact(); };
+      reachTheRest(proofs, std::ssize(proofs) == std::ranges::count_if(cases_, needsModel));
     }
+  }
+
+  bool repeatsCostlyRun(const LaunchCase &launch) {
+    return std::ranges::any_of(cases_, [&](const LaunchCase &other) {
+      const std::deque<Outcome> &runs = other.explorer.outcomes();
+      return !runs.empty() && runs.front().result.steps / options_.effort >= kStepsForRepeats &&
+             runner_.runsAlike(other.explorer.scenarios().front(),
+                               launch.explorer.scenarios().front());
+    });
   }
 
   void attemptProof(LaunchCase &launch, std::deque<Proof> &proofs) {
@@ -161,9 +181,10 @@ private:
     }
   }
 
-  /// Code is unreachable only if the model of every launch says so.
+  /// Code is unreachable only if the model of every launch says so, or one that stands for all.
   void reachTheRest(std::deque<Proof> &proofs, bool coverAllLaunches) {
     std::set<std::pair<uint32_t, bool>> tried;
+    DeadCode dead(runner_);
     for (bool again = true; std::exchange(again, false);) {
       for (const auto &obstacle : runner_.progress.obstacles()) {
         const auto [branch, side] = obstacle;
@@ -180,7 +201,9 @@ private:
           return std::ranges::all_of(proofs,
                                      [&](Proof &proof) { return proof.refuteOrReach(block); });
         });
-        if (impossible && coverAllLaunches) {
+        if (impossible && (coverAllLaunches || std::ranges::all_of(blocks, [&](uint32_t block) {
+                             return dead.holds(block);
+                           }))) {
           runner_.progress.refute(branch, side);
         }
       }

@@ -36,7 +36,9 @@ bool isFixed(const Program &program, const Outcome &outcome, const Sighting &sig
 /// reached.
 bool onlyNeedsReaching(const Outcome &outcome, const Sighting &sighting) {
   const symbolic::Scenario &scenario = outcome.plan.scenario;
+  const auto *misaligned = std::get_if<Misaligned>(&sighting.event);
   return sighting.is<WarpAccess, PointerEscape, CollectiveReuse>() ||
+         (misaligned != nullptr && misaligned->baseOnly) ||
          (sighting.is<Race>() && !sighting.has(kAtAssumedAddress) &&
           outcome.plan.purpose == Plan::Purpose::Generic &&
           (!scenario.blockAssumed || scenario.blockInferred));
@@ -79,18 +81,53 @@ NeededValue needed(const Program &program, const Plan &plan, const Input &input)
 
 /// Whether an access that starts inside its array goes as far beyond it as loaded sizes are large.
 bool growsWithData(Experiments &experiments, const Outcome &outcome, const Sighting &sighting) {
-  const auto data = std::ranges::find(outcome.inputs, Input::Kind::DataScale, &Input::kind);
-  if (data == outcome.inputs.end() ||
-      (outcome.result.coverage.instructions[sighting.instruction] & kResolved) == 0) {
+  const auto isSize = [](const auto &given) { return given.second > kWarpSize; };
+  const bool hasSizes = std::ranges::count(outcome.inputs, Input::Kind::DataScale, &Input::kind) != 0 ||
+                        std::ranges::any_of(outcome.plan.given.memory, isSize);
+  if (!hasSizes || (outcome.result.coverage.instructions[sighting.instruction] & kResolved) == 0) {
     return false;
   }
-  const auto reach = [&](int64_t scale) -> uint64_t {
-    const Result result = experiments.test(outcome.plan, *data, scale, sighting);
+  const auto reach = [&](uint64_t scale) -> uint64_t {
+    Plan plan = outcome.plan;
+    plan.scale = plan.argumentScale();
+    plan.dataScale = scale;
+    for (auto &given : plan.given.memory) {
+      given.second = isSize(given) && plan.boundedSite == kNone ? scale : given.second;
+    }
+    const Result result = experiments.test(plan, sighting);
     return result.faulty() ? std::get<OutOfBounds>(result.sighting->event).neededBytes : 0;
   };
-  constexpr int64_t kLargeDatum = 9000;
+  constexpr uint64_t kLargeDatum = 9000;
   const uint64_t large = reach(kLargeDatum);
   return large != 0 && reach(2 * kLargeDatum) > large;
+}
+
+/// Whether it is at a count that has grown in a loop which went on for longer than its data was
+/// meant to keep it.
+bool followsLongDataLoop(const Graph &graph, const Outcome &outcome, const Sighting &sighting) {
+  const Program &program = graph.program;
+  const Coverage &coverage = outcome.result.coverage;
+  const auto endsByData = [&](uint32_t loop) {
+    for (uint32_t index = program.loops[loop].header; index <= program.loops[loop].latch; ++index) {
+      const Block &block = program.blocks[index];
+      if ((coverage.blocks[index] & kOnData) != 0 &&
+          graph.inLoop(block.target, loop) != graph.inLoop(block.otherwise, loop)) {
+        return true;
+      }
+    }
+    return false;
+  };
+  if (!sighting.has(kAtDataIndex) || !sighting.has(kAtAssumedAddress)) {
+    return false;
+  }
+  for (uint32_t loop = program.blocks[graph.blockOf(sighting.instruction)].loop; loop != kNone;
+       loop = program.loops[loop].parent) {
+    if (coverage.trips[loop] > outcome.plan.dataTrips && endsByData(loop) &&
+        (coverage.instructions[sighting.instruction] & kResolved) != 0) {
+      return true;
+    }
+  }
+  return false;
 }
 
 /// The host's unknowns that reach the kernel, given how the host's own choices went.
@@ -122,18 +159,48 @@ public:
   }
 
   Weight weigh() {
+    const std::vector<Input> shrunk = shrinkWitness();
     for (const Input &input : inputs_) {
-      if (!accept(findCure(experiments_, witness_, input))) {
+      if (std::ranges::count(shrunk, input) == 0 && !accept(findCure(experiments_, witness_, input))) {
         return conclude();
       }
     }
-    if (meant_.empty() && !racesAtMostSizes_) {
+    // Cells may be unwritten for all sizes but very large ones, as no other fault is.
+    for (const Input &input : first_.sighting->is<UninitializedRead>() ? shrunk : std::vector<Input>()) {
+      if (!accept(findCure(experiments_, first_, input))) {
+        return conclude();
+      }
+    }
+    std::erase_if(inputs_, [&](const Input &input) { return std::ranges::count(shrunk, input) != 0; });
+    if (meant_.empty() && !racesAtMostSizes_ && !inputs_.empty()) {
       approachCleanRuns();
     }
     return conclude();
   }
 
 private:
+  /// Makes the trials cheaper. Returns the inputs for which the fault shows at a small ragged value
+  /// as it does at a large round one.
+  std::vector<Input> shrinkWitness() {
+    constexpr uint64_t kCostlyRun = 1'500'000;
+    constexpr int64_t kSmall = 3;
+    std::vector<Input> shrunk;
+    for (const Input &input : inputs_) {
+      const Outcome &run = *witness_.outcome;
+      const int64_t value = valueOf(run.plan, input);
+      if (run.result.steps < kCostlyRun || witness_.sighting->has(kAtAssumedAddress) ||
+          value <= kSmall || value % (kWarpSize / 2) != 0) {
+        continue;
+      }
+      const Result small = experiments_.test(run.plan, input, kSmall, *witness_.sighting);
+      if (small.faulty() && small.outcome->plan.scenario.block == run.plan.scenario.block) {
+        witness_ = small;
+        shrunk.push_back(input);
+      }
+    }
+    return shrunk;
+  }
+
   /// Returns false for a value that is not meant, which settles the matter.
   bool accept(std::optional<Cure> cure) {
     if (!cure) {
@@ -250,7 +317,7 @@ private:
                (fault.is<UninitializedRead>() || fault.has(kAtDataIndex) ||
                 needsUnexplainedSizes())) {
       weight.kind = Weight::Kind::Relation;
-    } else if ((experiments_.exhausted() && ofSizes) ||
+    } else if ((experiments_.refused() != refusedBefore_ && ofSizes) ||
                (meant_.empty() && needsUnexplainedSizes())) {
       weight.kind = Weight::Kind::Unclear;
     }
@@ -288,6 +355,7 @@ private:
   Result first_;
   Result witness_;
   std::vector<Input> inputs_;
+  uint64_t refusedBefore_ = experiments_.refused();
   bool leftOutInputs_ = false;
   bool racesAtMostSizes_ = false;
   std::vector<Cure> meant_;
@@ -326,7 +394,7 @@ Weight weigh(Experiments &experiments, Explorer &explorer, const Outcome &outcom
   }
   // The size of what is loaded is never meant, unless the source bounds it.
   if (sighting.is<OutOfBounds>() &&
-      (outcome.plan.unboundedData || growsWithData(experiments, outcome, sighting))) {
+      (outcome.plan.unboundedData || followsLongDataLoop(experiments.graph(), outcome, sighting) || growsWithData(experiments, outcome, sighting))) {
     plain.observation.unmeant = true;
     plain.observation.condition = {Condition::Kind::AtMost, {.kind = Input::Kind::DataScale}};
     plain.kind =

@@ -53,6 +53,8 @@ public:
     std::string architecture;
     unsigned effort = 1;
     uint64_t budget = 0; ///< In the solver's resources.
+    /// By instruction: the accesses that nothing is claimed of. May be empty.
+    std::vector<bool> exempt;
     /// The arguments that counterexamples should stay close to, beside the scenario's values.
     std::map<execute::ParameterSlot, uint64_t> arguments;
   };

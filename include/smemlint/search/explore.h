@@ -25,6 +25,8 @@ public:
   void tryRandomInputs();
   /// Small inputs, where generous ones left an array or took a shortcut.
   void trySmallInputs();
+  /// One run in which no loop is shortened, where some loop has been in all runs.
+  void finishShortenedLoops();
   /// A fault under a guessed shape says little if the kernel is sound under another: that one is
   /// then the better guess, and its runs replace the others.
   void improveGuessedShape();
@@ -56,6 +58,7 @@ private:
     uint16_t taints = 0;
     bool choseData = false;
     bool sawTileCount = false;
+    bool finished = true; ///< Within its budget. If not, nor would a run that is much like it.
   };
 
   [[nodiscard]] bool mayVary() const;

@@ -37,6 +37,7 @@ struct Plan {
   uint32_t boundedSite = kNone;      ///< The source is known to bound the loaded index there.
   bool manyTiles = false;            ///< See Chooser.
   bool warpsApart = false;
+  bool patient = false; ///< A loop may use up the whole budget before it is shortened.
   bool misaligned = false;
   bool unboundedData = false; ///< It has counts or lengths in memory that nothing bounds.
 
@@ -61,6 +62,9 @@ int64_t valueOf(const Plan &plan, const symbolic::Input &input);
 /// The plan with another value for one input; nothing if the host's guards or CUDA refuse that.
 std::optional<Plan> withValue(const Plan &plan, const symbolic::Input &input, int64_t value,
                               uint32_t mostThreads);
+/// The plan on the largest device, if its grid is then larger: each block of a persistent kernel
+/// has less to do there.
+std::optional<Plan> onLargestDevice(const Plan &plan, uint32_t mostThreads);
 /// Computes the grid, the block and the bytes from the scenario's values. Returns whether the
 /// host's guards and CUDA's limits on shapes allow them.
 bool reevaluate(symbolic::Scenario &scenario, uint32_t mostThreads);

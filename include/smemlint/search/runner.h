@@ -39,12 +39,17 @@ public:
   void charge(uint64_t steps) { steps_ += steps; }
 
   [[nodiscard]] uint64_t steps() const { return steps_; }
+  /// Those of counterexamples, which `steps` leaves out.
+  [[nodiscard]] uint64_t replaySteps() const { return replaySteps_; }
+  [[nodiscard]] bool ranOutOfSteps() const { return ranOutOfSteps_; }
   [[nodiscard]] bool lastRunCoveredMore() const { return coveredMore_; }
   [[nodiscard]] bool lastRunSawMore() const { return sawMore_; }
   [[nodiscard]] const Program &program() const { return graph.program; }
   [[nodiscard]] uint32_t mostThreads() const;
   /// Whether there is any shared memory, barrier or doubtful loop to run for.
   [[nodiscard]] bool hasWork() const;
+  /// Whether two scenarios agree in all that can decide an address, a branch or a barrier.
+  bool runsAlike(const symbolic::Scenario &a, const symbolic::Scenario &b);
   const Slice &slice(Detail detail) { return sliceAt(detail); }
 
 private:
@@ -58,6 +63,8 @@ private:
   Detail detail_ = Detail::Addresses;
   std::set<uint64_t> clearedDoubts_; ///< By the key of their sighting.
   uint64_t steps_ = 0;
+  uint64_t replaySteps_ = 0;
+  bool ranOutOfSteps_ = false;
   std::set<uint64_t> sightings_;
   bool coveredMore_ = false;
   bool sawMore_ = false;

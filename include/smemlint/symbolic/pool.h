@@ -127,6 +127,9 @@ private:
   ExprId product(ExprId a, ExprId b);
   /// Splits a sum into `divisor * whole + rest`.
   std::pair<ExprId, ExprId> split(ExprId id, int64_t divisor);
+  /// The largest divisor of `multiple` below which the sum's other terms stay; 1 if there is none.
+  [[nodiscard]] int64_t unitAbove(const Linear &sum, int64_t multiple) const;
+  void dropSmallTerms(Linear &atMostZero) const;
   [[nodiscard]] Range rangeOf(const Linear &sum) const;
   ExprId rebuild(const Expr &expr, const std::array<ExprId, 3> &operands);
 

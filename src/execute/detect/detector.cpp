@@ -192,10 +192,10 @@ void Detector::inspectCells(const Record &record, const Place &place, uint64_t b
   if (!mayAlias && !needsProxyFence && !record.has(Record::kCollective)) {
     return;
   }
-  for (const Shadow::Cell &cell : place.storage->shadow.cover(place.offset, bytes)) {
+  place.storage->shadow.forEachCell(place.offset, bytes, [&](const Shadow::Cell &cell) {
     const Record &written = cell.writes[0];
     if (written.empty()) {
-      continue;
+      return;
     }
     const auto offset = static_cast<int64_t>(place.offset);
     if (mayAlias && cell.clobbered == record.object && written.object != record.object) {
@@ -213,7 +213,7 @@ void Detector::inspectCells(const Record &record, const Place &place, uint64_t b
         !holdsNumbers(program_, program_.objects[record.object])) {
       checkReuse(written, record, place.offset);
     }
-  }
+  });
 }
 
 void Detector::reportAbsentBlock(const Record &record, uint64_t offset, uint32_t rank,

@@ -17,6 +17,11 @@ Record remember(std::array<Record, Count> &slots, const Order &order, const Reco
       slot = record;
       return {};
     }
+    // Whatever follows one access of an asynchronous operation follows the others too.
+    if (record.has(Record::kAsync) && slot.has(Record::kAsync) && slot.tag == record.tag &&
+        slot.flags == record.flags) {
+      return {};
+    }
     warpIsThere |= sameWarp(slot, record);
   }
   if (!warpIsThere || record.has(Record::kAsync)) {
@@ -68,7 +73,7 @@ void Shadow::keepSurplus(const Order &order, const Record &record, uint64_t offs
 void Shadow::checkSurplus(const Order &order, const Record &record, uint64_t offset, unsigned bytes,
                           std::vector<Conflict> &conflicts) {
   const bool write = record.has(Record::kWrite);
-  if ((offset >> kBucketShift) >= surplus_.size() || (!write && !sawAtomics_)) {
+  if ((offset >> kBucketShift) >= surplus_.size()) {
     return;
   }
   std::erase_if(surplus_[offset >> kBucketShift], [&](const Surplus &old) {
@@ -88,15 +93,24 @@ void Shadow::checkSurplus(const Order &order, const Record &record, uint64_t off
 
 bool Shadow::access(const Order &order, const Record &record, uint64_t offset, uint64_t bytes,
                     std::vector<Conflict> &conflicts) {
+  bool written = false;
+  forEachPage(offset, bytes, [&](Page &page, uint64_t start, uint64_t length) {
+    written |= accessPage(page, order, record, start, length, conflicts);
+  });
+  return written;
+}
+
+inline bool Shadow::accessPage(Page &page, const Order &order, const Record &record,
+                               uint64_t offset, uint64_t bytes, std::vector<Conflict> &conflicts) {
   const bool atomic = record.has(Record::kAtomic);
   const bool write = record.has(Record::kWrite);
-  const std::span<Cell> cells = cells_.cover(offset, bytes);
-  const unsigned granule = cells_.granule();
-  sawAtomics_ |= atomic && write;
+  const std::span<Cell> cells = page.cells.cover(offset % kPageBytes, bytes);
+  const unsigned granule = page.cells.granule();
+  page.sawAtomics |= atomic && write;
   Atomics *atomics = nullptr;
-  if (sawAtomics_) {
-    atomics_.refine(std::countr_zero(granule));
-    atomics = atomics_.cover(offset, bytes).data();
+  if (page.sawAtomics) {
+    page.atomics.refine(std::countr_zero(granule));
+    atomics = page.atomics.cover(offset % kPageBytes, bytes).data();
   }
   bool written = false;
   for (Cell &cell : cells) {
@@ -114,7 +128,7 @@ bool Shadow::access(const Order &order, const Record &record, uint64_t offset, u
     if (atomics != nullptr && !atomic) {
       check(atomics->records);
     }
-    if (!surplus_.empty()) {
+    if (!surplus_.empty() && (write || page.sawAtomics)) {
       checkSurplus(order, record, offset, granule, conflicts);
     }
     Record left;

@@ -86,7 +86,13 @@ public:
   };
   static constexpr uint16_t kNoObject = UINT16_MAX;
 
-  std::span<Cell> cover(uint64_t offset, uint64_t bytes) { return cells_.cover(offset, bytes); }
+  template <typename Visit> void forEachCell(uint64_t offset, uint64_t bytes, const Visit &visit) {
+    forEachPage(offset, bytes, [&](Page &page, uint64_t start, uint64_t length) {
+      for (const Cell &cell : page.cells.cover(start % kPageBytes, length)) {
+        visit(cell);
+      }
+    });
+  }
   /// Records an access, and adds the earlier ones that it is not ordered with to `conflicts`.
   /// Returns whether any of the bytes has been written.
   bool access(const Order &order, const Record &record, uint64_t offset, uint64_t bytes,
@@ -99,6 +105,14 @@ private:
     [[nodiscard]] Atomics at(unsigned /*byte*/) const { return *this; }
   };
 
+  /// Each has cells of its own size, so that a few small accesses do not slow down a large tile.
+  struct Page {
+    Granular<Cell> cells;
+    Granular<Atomics> atomics; ///< Apart, since most arrays see none.
+    bool sawAtomics = false;
+  };
+  static constexpr uint64_t kPageBytes = 2048;
+
   /// An access for which a cell had no room.
   struct Surplus {
     Record record;
@@ -107,14 +121,25 @@ private:
   };
   static constexpr unsigned kBucketShift = 4;
 
+  template <typename Visit> void forEachPage(uint64_t offset, uint64_t bytes, const Visit &visit) {
+    for (const uint64_t end = offset + bytes; offset < end;) {
+      const uint64_t index = offset / kPageBytes;
+      const uint64_t length = std::min(end, (index + 1) * kPageBytes) - offset;
+      if (index >= pages_.size()) {
+        pages_.resize(index + 1);
+      }
+      visit(pages_[index], offset, length);
+      offset += length;
+    }
+  }
+  bool accessPage(Page &page, const Order &order, const Record &record, uint64_t offset,
+                  uint64_t bytes, std::vector<Conflict> &conflicts);
   void keepSurplus(const Order &order, const Record &record, uint64_t offset, unsigned bytes);
   void checkSurplus(const Order &order, const Record &record, uint64_t offset, unsigned bytes,
                     std::vector<Conflict> &conflicts);
 
   std::vector<std::vector<Surplus>> surplus_; ///< By bucket of bytes. Only if order is partial.
-  Granular<Cell> cells_;
-  Granular<Atomics> atomics_; ///< Apart, since most arrays see none.
-  bool sawAtomics_ = false;
+  std::vector<Page> pages_;
 };
 
 } // namespace smemlint::execute

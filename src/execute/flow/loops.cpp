@@ -16,6 +16,7 @@ constexpr uint64_t kLastTrips = 2;
 constexpr uint32_t kMostDataTrips = 40;
 constexpr uint32_t kMostBlindTrips = 5000;
 constexpr uint32_t kFewestTrips = 3;
+constexpr uint32_t kLongestLoopInStage = 256;
 
 } // namespace
 
@@ -29,8 +30,9 @@ void Loops::enterLoop(uint32_t loop) {
   const uint64_t rest = (setup_.steps - std::min(spent, setup_.steps)) / kShareOfRest;
   const uint32_t parent = program_.loops[loop].parent;
   scheduler_.loops[loop] = {.entryStep = step_ + 1, .tripStep = step_ + 1};
-  costs_[loop] = {spent, spent,
-                  std::min(parent == kNone ? setup_.loopSteps : costs_[parent].allowed / 3, rest)};
+  const uint64_t share =
+      std::min(parent == kNone ? setup_.loopSteps : costs_[parent].allowed / 3, rest);
+  costs_[loop] = {spent, spent, setup_.loopSteps < setup_.steps ? share : setup_.steps};
 }
 
 void Loops::repeatLoop(uint32_t loop) {
@@ -56,6 +58,19 @@ void Loops::repeatLoop(uint32_t loop) {
   cost.remaining.reset();
   state.tripStep = step_ + 1;
   cost.atTrip = journal_.result.steps;
+}
+
+/// The roles of a pipeline take turns, so the steps that pass during a short loop inside one say
+/// nothing of its cost.
+bool Loops::isShortInPipeline(uint32_t loop) const {
+  for (uint32_t outer = program_.loops[loop].parent; outer != kNone;
+       outer = program_.loops[outer].parent) {
+    if (shapes_.loops[outer].handshakes) {
+      return scheduler_.loops[loop].trips + costs_[loop].remaining.value_or(0) <
+             kLongestLoopInStage;
+    }
+  }
+  return false;
 }
 
 /// A whole number of periods, so that buffer indexes and parities go on as they would have.
@@ -95,7 +110,8 @@ uint64_t Loops::tripsToSkip(uint32_t loop) {
     return 0;
   }
   // A few more trips may yet show the whole period.
-  if (!alike && (!periodic || !shape.tripsDiffer) && spent < cost.allowed / 2) {
+  if (!alike && (((!periodic || !shape.tripsDiffer) && spent < cost.allowed / 2) ||
+                 isShortInPipeline(loop))) {
     return 0;
   }
   const uint64_t unit = period <= *cost.remaining / 2 ? period : 2;
@@ -123,7 +139,8 @@ std::optional<bool> Loops::forcedExit() {
     const bool costly = state.trips >= kFewestTrips && spent > cost.allowed &&
                         cost.remaining.value_or(UINT64_MAX) >
                             std::max(cost.allowed / (spent / state.trips + 1), 2 * kLastTrips) &&
-                        !shape.handshakes && (scheduler_.everyone() || !shape.hasBlockBarrier);
+                        !shape.handshakes && (scheduler_.everyone() || !shape.hasBlockBarrier) &&
+                        !isShortInPipeline(loop);
     if (targetStays != graph_.inLoop(block.otherwise, loop) && (endless || costly) &&
         !graph_.side(group_.block, !targetStays).onlyTraps) {
       journal_.shortcutAt(program_.loops[loop].site, Shortcut::Kind::CutLoop);

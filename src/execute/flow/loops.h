@@ -30,6 +30,7 @@ private:
   };
 
   [[nodiscard]] std::optional<ThreadId> findStuckThread(uint32_t loop) const;
+  [[nodiscard]] bool isShortInPipeline(uint32_t loop) const;
   uint64_t tripsToSkip(uint32_t loop);
   void skipTrips(uint32_t loop, uint64_t trips);
 

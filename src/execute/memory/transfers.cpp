@@ -263,7 +263,7 @@ void Transfers::copyLane(const Instruction &instruction, ThreadId thread, uint64
   if (!isWorthMoving(bytes)) {
     return;
   }
-  charge(kAccessCost * (2 + bytes / 8));
+  charge(kAccessCost * (2 + bytes / (movesValues() ? 8 : 32)));
   const auto operand = [&](size_t index) {
     const bool computed = movesValues() || graph_.rootsOf(instruction.operands[index]).shared != 0;
     const uint16_t sizeTaint =
@@ -403,8 +403,9 @@ void Transfers::atomic(const Instruction &instruction) {
     if (place) {
       const Record record = detector_.recordFor(thread, *place, Record::kAtomic | Record::kWrite);
       const bool replaces = static_cast<AtomicKind>(instruction.detail) == AtomicKind::Exchange;
-      const bool written = std::ranges::any_of(place->storage->shadow.cover(place->offset, bytes),
-                                               &Shadow::Cell::written);
+      bool written = false;
+      place->storage->shadow.forEachCell(
+          place->offset, bytes, [&](const Shadow::Cell &cell) { written |= cell.written; });
       const uint16_t unwritten =
           replaces || written ? 0 : detector_.noteUnwritten(record, *place, bytes);
       old = movesValues() ? loadShared(*place, bytes, unwritten).tainted(taint) : Value{};

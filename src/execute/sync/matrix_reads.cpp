@@ -4,7 +4,7 @@ namespace smemlint::execute {
 
 namespace {
 
-constexpr uint64_t kPieceCost = 12;
+constexpr uint64_t kPieceCost = 4;
 constexpr uint32_t kWarpsPerGroup = kWarpGroupSize / kWarpSize;
 
 } // namespace
@@ -68,13 +68,26 @@ void MatrixReads::readMatrix(const Instruction &instruction, ThreadId thread,
   }
   const uint32_t operation = queues_.issue(thread, queue);
   const unsigned flags = Record::kAsync | (queue == Queue::Mma ? Record::kWarpWide : 0);
-  for (const uint32_t piece : matrix->piecesOf(shape)) {
-    charge(kPieceCost);
+  const auto locate = [&](uint32_t piece) {
     const Lanes address{cluster_.inBlock({piece, 0, descriptor.object, descriptor.taint}, rank)};
-    if (const auto place =
-            locator_.locate(instruction, address, thread, MatrixLayout::kPieceBytes)) {
-      detector_.readShared(detector_.recordFor(thread, *place, flags, operation), *place,
-                           MatrixLayout::kPieceBytes);
+    return locator_.locate(instruction, address, thread, MatrixLayout::kPieceBytes);
+  };
+  const std::vector<uint32_t> pieces = matrix->piecesOf(shape);
+  if (pieces.empty()) {
+    return;
+  }
+  charge(pieces.size() * kPieceCost);
+  // If both ends lie in the array, so does all between.
+  const auto [lowest, highest] = std::ranges::minmax(pieces);
+  const std::optional<Place> first = locate(lowest);
+  const bool inside = first && locate(highest);
+  const Record record = detector_.recordFor(
+      thread, first.value_or(Place{.object = static_cast<uint16_t>(descriptor.object - 1)}), flags,
+      operation);
+  for (const uint32_t piece : pieces) {
+    if (std::optional<Place> place = inside ? first : locate(piece)) {
+      place->offset += inside ? piece - lowest : 0;
+      detector_.readShared(record, *place, MatrixLayout::kPieceBytes);
     }
   }
 }

@@ -62,10 +62,10 @@ MBarriers::MBarrier *MBarriers::use(const Value &address, ThreadId thread, uint3
 }
 
 void MBarriers::checkIntact(MBarrier &barrier, const Record &record, const Place &place) {
-  for (const Shadow::Cell &cell : place.storage->shadow.cover(place.offset, kMBarrierBytes)) {
+  place.storage->shadow.forEachCell(place.offset, kMBarrierBytes, [&](const Shadow::Cell &cell) {
     const Record &written = cell.writes[0];
     if (written.step == barrier.origin.step || written.has(Record::kDataIndexed)) {
-      continue;
+      return;
     }
     const auto offset = static_cast<int64_t>(place.offset);
     journal_.report({.event = MBarrierOverwritten{detector_.describe(written, offset, 0),
@@ -75,7 +75,7 @@ void MBarriers::checkIntact(MBarrier &barrier, const Record &record, const Place
                      .otherInstruction = current_,
                      .circumstances = detector_.circumstancesOf(written, record)});
     barrier.origin = written;
-  }
+  });
 }
 
 void MBarriers::reportEarlyUse(const MBarrier &barrier) {

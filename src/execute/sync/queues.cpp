@@ -22,7 +22,12 @@ uint32_t Queues::issue(ThreadId thread, Queue queue) {
   State &state = stateOf(thread, queue);
   // A product is the warpgroup's: a wait by any of its threads ends it.
   if (queue == Queue::Mma) {
-    return detector_.order.add({.waited = {agentOfWarpGroup(thread), state.committed + 1}});
+    const Epoch end{agentOfWarpGroup(thread), state.committed + 1};
+    const auto [product, isNew] = products_.try_emplace({end.agent, end.clock});
+    if (isNew) {
+      product->second = detector_.order.add({.waited = end});
+    }
+    return product->second;
   }
   // Operations of one group with no mark between them end together, and can be one.
   if (state.unmarked.empty() || state.pending.empty() ||

@@ -39,7 +39,8 @@ private:
   Evaluator &values_;
   Detector &detector_;
   std::map<Queue, std::vector<State>> states_;
-  std::map<uint32_t, uint32_t> warpGroupAgents_; ///< By first thread.
+  std::map<uint32_t, uint32_t> warpGroupAgents_;               ///< By first thread.
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> products_; ///< Their operations, by their end.
 };
 
 } // namespace smemlint::execute

@@ -15,6 +15,12 @@ namespace {
 
 std::array<uint32_t, 3> axesOf(const Dim3 &dim) { return {dim.x, dim.y, dim.z}; }
 
+/// The bits that Taint leaves free tell which inputs a value rests on. Several may share one.
+uint16_t markOf(size_t consulted) {
+  constexpr unsigned kFirst = std::bit_width(unsigned{kPlacement});
+  return 1U << (kFirst + consulted % (16 - kFirst));
+}
+
 } // namespace
 
 Inputs::Inputs(const program::Program &program, const RunSetup &setup, Oracle &oracle,
@@ -155,10 +161,26 @@ bool Inputs::lists(ParameterSlot slot, unsigned bytes) const {
 }
 
 Value Inputs::consult(const Value &value) {
-  if (value.term != 0 && std::ranges::count(path_.consulted, value.term, &Value::term) == 0) {
-    path_.consulted.push_back(value);
+  if (value.term == 0) {
+    return value;
   }
-  return value;
+  std::vector<Value> &consulted = path_.consulted;
+  const auto index = static_cast<size_t>(std::ranges::find(consulted, value.term, &Value::term) -
+                                         consulted.begin());
+  if (index == consulted.size()) {
+    consulted.push_back(value);
+  }
+  return value.tainted(markOf(index));
+}
+
+void Inputs::forgetIdle(uint16_t taints) {
+  std::vector<Value> kept;
+  for (size_t index = 0; index < path_.consulted.size(); ++index) {
+    if ((taints & markOf(index)) != 0) {
+      kept.push_back(path_.consulted[index]);
+    }
+  }
+  path_.consulted = std::move(kept);
 }
 
 Value Inputs::scalar(ParameterSlot slot, unsigned bytes, uint16_t flags) {

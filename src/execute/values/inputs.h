@@ -13,13 +13,15 @@ public:
     return consult(scalar(slot, bytes, flags));
   }
   Value blockIndex(unsigned axis) {
-    consult(path_.grid[axis]);
-    return blockIndex_[axis];
+    const uint16_t mark = consult(path_.grid[axis]).taint & ~path_.grid[axis].taint;
+    return blockIndex_[axis].tainted(mark);
   }
   Value gridSize(unsigned axis) { return consult(path_.grid[axis]); }
   [[nodiscard]] Value valueOf(symbolic::ExprId id) const { return expressions_[id]; }
   /// Whether the launch gives any of these bytes of a parameter or a device variable.
   [[nodiscard]] bool lists(ParameterSlot slot, unsigned bytes) const;
+  /// Keeps in Path::consulted only the inputs that went into these taints.
+  void forgetIdle(uint16_t taints);
 
 private:
   Value consult(const Value &value);
