@@ -231,6 +231,8 @@ private:
       impossible = solved.impossible;
       if (solved.values) {
         values = search.find(goal, *solved.values);
+      } else if (!impossible) {
+        solverCalls_ = kSolverCallsPerKernel; // The other launches' guards are seldom easier.
       }
     }
     if (!search.valid() && !impossible) {
