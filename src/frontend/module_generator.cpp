@@ -59,7 +59,7 @@ program::SourceFacts describeSource(const DeclSet &parts, const clang::SourceMan
     if (function != nullptr && sources.isInSystemHeader(function->getLocation())) {
       libraryFiles.insert(toSourceLocation(sources, function->getLocation()).file);
     }
-    if (function != nullptr && function->hasAttr<clang::CUDAGlobalAttr>()) {
+    if (function != nullptr && function->getReturnType()->isVoidType()) {
       collectReturns(function->getBody(), sources, facts.kernelReturns);
     }
   }

@@ -182,8 +182,36 @@ bool looksLikeReturn(const llvm::Instruction &exit) {
           isa<AllocaInst>(note->getPointerOperand()));
 }
 
-void markReturns(Function &kernel, SourceIndex &sources) {
-  for (BasicBlock &block : kernel) {
+bool onlyReturnsAfter(const CallInst &call) {
+  constexpr unsigned kLongestWay = 32;
+  const llvm::Instruction *next = call.getNextNode();
+  for (unsigned steps = 0; steps < kLongestWay; ++steps) {
+    const auto *jump = dyn_cast<BranchInst>(next);
+    if (jump != nullptr && jump->isUnconditional()) {
+      next = &jump->getSuccessor(0)->front();
+    } else if (next->isLifetimeStartOrEnd()) {
+      next = next->getNextNode();
+    } else {
+      break;
+    }
+  }
+  return isa<ReturnInst>(next);
+}
+
+/// A kernel, or the body of kernels: a function that they call last and nothing else calls.
+bool endsItsThread(const Function &function) {
+  const auto isKernel = [](const Function &one) {
+    return one.getCallingConv() == CallingConv::PTX_Kernel;
+  };
+  return isKernel(function) || all_of(function.users(), [&](const User *user) {
+           const auto *call = dyn_cast<CallInst>(user);
+           return call != nullptr && call->getCalledFunction() == &function &&
+                  isKernel(*call->getFunction()) && onlyReturnsAfter(*call);
+         });
+}
+
+void markReturns(Function &function, SourceIndex &sources) {
+  for (BasicBlock &block : function) {
     llvm::Instruction &exit = *block.getTerminator();
     if (exit.getDebugLoc() && looksLikeReturn(exit) &&
         sources.facts().kernelReturns.contains(sources.locate(*exit.getDebugLoc()))) {
@@ -218,7 +246,7 @@ void annotate(Function &function, SourceIndex &sources) {
     alignAsItsType(instruction);
     placeAtItsAddress(instruction);
   }
-  if (function.getCallingConv() == CallingConv::PTX_Kernel) {
+  if (endsItsThread(function)) {
     markReturns(function, sources);
   }
   if (function.getSubprogram() != nullptr && sources.isLibrary(function.getSubprogram())) {

@@ -97,6 +97,10 @@ const llvm::DILocalVariable *variableOf(const llvm::Argument &parameter) {
 class FunctionNumbers final : public llvm::ValueMaterializer {
 public:
   llvm::Value *materialize(llvm::Value *value) override {
+    // LLVM reads an undefined pointer as zeros, and a null pointer not at all.
+    if (isa<llvm::ConstantPointerNull>(value)) {
+      return llvm::UndefValue::get(value->getType());
+    }
     const auto *function = dyn_cast<llvm::Function>(value);
     if (function == nullptr) {
       return nullptr;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 namespace smemlint::prove {
@@ -149,6 +150,19 @@ private:
                       ? pool_.both(sameTrips, pool_.equal(trip, second(trip)))
                       : sameTrips;
     }
+    // Whether the trips of the common loops put one access first; `tie` decides equal ones.
+    const auto inEarlierTrip = [&](bool own, bool tie) {
+      ExprId earlier = tie ? Pool::kTrue : Pool::kFalse;
+      for (const uint32_t loop : std::views::reverse(a_.loops)) {
+        const ExprId trip = terms_.model.trips[loop].number;
+        if (std::ranges::count(b_.loops, loop) != 0) {
+          earlier =
+              pool_.either(own ? pool_.below(trip, second(trip)) : pool_.below(second(trip), trip),
+                           pool_.both(pool_.equal(trip, second(trip)), earlier));
+        }
+      }
+      return earlier;
+    };
     const auto precedes = [&](const Access &first, bool firstIsOwn) {
       const Access &later = firstIsOwn ? b_ : a_;
       const auto early = [&](Counter counter) {
@@ -162,7 +176,7 @@ private:
                            pool_.select(apart, late(kVisible), late(kCompleted)));
       }
       const ExprId inProgram = pool_.either(pool_.below(early(kCommitted), late(kCommitted)),
-                                            &first < &later ? sameTrips : Pool::kFalse);
+                                            inEarlierTrip(firstIsOwn, &first < &later));
       return pool_.either(pool_.below(early(kPhase), late(kPhase)),
                           pool_.both(pool_.negate(apart), inProgram));
     };

@@ -44,6 +44,13 @@ void Chooser::collect(const Value &value, bool isFloat, uint64_t divisor) {
   for (const Value &operand : term.operands) {
     collect(operand, isFloat, divisor);
   }
+  const auto leafOf = [&](const Value &operand) {
+    return std::ranges::find(leaves_, operand.term, &OpenLeaf::term);
+  };
+  if (op == Op::Sub && leafOf(term.operands[0]) != leaves_.end() &&
+      leafOf(term.operands[1]) != leaves_.end()) {
+    leafOf(term.operands[0])->endsRange = true;
+  }
 }
 
 void Chooser::open(const Value &value, uint64_t scale) {
@@ -58,7 +65,8 @@ void Chooser::open(const Value &value, uint64_t scale) {
     const double fraction = static_cast<double>(term.key >> 44U) / (1U << 20U);
     const bool countsTiles = scale > kWarpSize && leaf.divisor > 1;
     sawTileCount_ |= countsTiles;
-    const uint64_t size = scale * (countsTiles && manyTiles_ ? leaf.divisor : 1);
+    const uint64_t size =
+        scale * (countsTiles && manyTiles_ ? leaf.divisor : 1) * (leaf.endsRange ? 2 : 1);
     // A narrow integer must not wrap around to 0.
     const uint64_t largest = program::maskOf(term.width);
     const uint64_t integer = scatters_ ? term.key >> 50U : size > largest ? size % largest : size;

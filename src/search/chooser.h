@@ -36,7 +36,8 @@ private:
   struct OpenLeaf {
     uint32_t term = 0;
     bool isFloat = false;
-    uint64_t divisor = 1; ///< The constants that it is divided by.
+    uint64_t divisor = 1;   ///< The constants that it is divided by.
+    bool endsRange = false; ///< Another leaf is subtracted from it, as with the offsets of rows.
   };
   void open(const Value &value, uint64_t scale);
   void collect(const Value &value, bool isFloat, uint64_t divisor);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 namespace smemlint::symbolic {
 
@@ -197,7 +198,7 @@ private:
     if (constant < 0) {
       return pool_.subtract(a, mask(a, ~constant));
     }
-    if (std::bit_width(static_cast<uint64_t>(constant)) > kWidestPower) {
+    if (std::cmp_greater(std::bit_width(static_cast<uint64_t>(constant)), kWidestPower)) {
       return unknown(a, pool_.constant(constant), {0, constant});
     }
     ExprId total = Pool::kFalse;

@@ -141,8 +141,12 @@ bool isCapped(Experiments &experiments, const Cure &cure) {
     return turnedAway;
   }
   const auto large = experiments.test(planOf(cure), input, kBeyondAnySize / 4, fault);
+  const auto keepsLastTrips = [](const Shortcut &shortcut) {
+    return shortcut.kind == Shortcut::Kind::AlikeTrips ||
+           shortcut.kind == Shortcut::Kind::OtherTrips;
+  };
   return large.faulty() && extentOf(large) == extentOf(huge) &&
-         huge.outcome->result.shortcuts.empty();
+         std::ranges::all_of(huge.outcome->result.shortcuts, keepsLastTrips);
 }
 
 } // namespace

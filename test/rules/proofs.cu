@@ -127,3 +127,36 @@ __global__ void tree(float *x) { // expect-proved: threads a power of two
   x[0] = partial[0];
 }
 void runTree(float *x, int threads) { tree<<<1, threads, threads * sizeof(float)>>>(x); } // expect: unguarded-size (note)
+
+// The guard admits five sizes, and each is proved on its own.
+__global__ void scanTree(unsigned *x, unsigned size) { // expect-proved
+  __shared__ unsigned s[2 * 256];
+  unsigned at = 2 * threadIdx.x - (threadIdx.x & (size - 1));
+  s[at] = 0;
+  at += size;
+  s[at] = x[threadIdx.x];
+  for (unsigned offset = 1; offset < size; offset <<= 1) {
+    __syncthreads();
+    const unsigned sum = s[at] + s[at - offset];
+    __syncthreads();
+    s[at] = sum;
+  }
+  x[threadIdx.x] = s[at];
+}
+void runScanTree(unsigned *x, unsigned size) {
+  if (size >= 16 && size <= 256 && (size & (size - 1)) == 0) scanTree<<<1, 256>>>(x, size);
+}
+
+// A thread's own read, in the trip before, comes before its copy.
+__global__ void refill(float *x, int tiles) { // expect-proved
+  __shared__ float own[64];
+  for (int t = 0; t < tiles; ++t) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(static_cast<unsigned>(
+                     __cvta_generic_to_shared(&own[threadIdx.x]))),
+                 "l"(x + t * 64 + threadIdx.x));
+    asm volatile("cp.async.commit_group;");
+    asm volatile("cp.async.wait_group 0;");
+    x[t * 64 + threadIdx.x] = own[threadIdx.x] + 1;
+  }
+}
+void runRefill(float *x, int tiles) { refill<<<1, 64>>>(x, tiles); }

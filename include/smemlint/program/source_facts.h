@@ -25,7 +25,7 @@ struct SourceFacts {
   /// Whether an absolute path is a system or toolkit header.
   std::function<bool(const std::string &)> isLibraryFile;
   std::vector<SharedVariable> sharedVariables;
-  /// Where the `return` statements in the kernels' own bodies begin.
+  /// Where the `return` statements begin that may end a thread: those of `void` functions.
   std::set<SourceLocation> kernelReturns;
   Language language = Language::Cuda;
   /// Whether every function that a pointer or a virtual call can reach is in the module.

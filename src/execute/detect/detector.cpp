@@ -144,8 +144,9 @@ void Detector::writeShared(const Record &record, const Place &place, uint64_t by
   const auto mayAgree = [&](const Shadow::Conflict &conflict) {
     return replaces(record) && replaces(conflict.earlier);
   };
-  const bool compares =
-      slice_.detail != Detail::Addresses && std::ranges::any_of(conflicts_, mayAgree);
+  const bool exchanges = record.has(Record::kAtomic) && replaces(record);
+  const bool compares = slice_.detail != Detail::Addresses &&
+                        (exchanges || std::ranges::any_of(conflicts_, mayAgree));
   const auto before =
       compares ? storage.contents.snapshot(place.offset, bytes) : std::vector<Contents::Cell>{};
   if (movesValues()) {
@@ -162,8 +163,16 @@ void Detector::writeShared(const Record &record, const Place &place, uint64_t by
   for (uint64_t byte = 0; !agrees && !storage.agreeingWriters.empty() && byte < bytes; ++byte) {
     storage.agreeingWriters.erase(place.offset + byte);
   }
+  if (compares && !agrees && exchanges) {
+    storage.exchanged[place.offset] = step_;
+  }
+  // The cell then no longer holds what the earlier store wrote.
+  const auto wasReplaced = [&](const Record &earlier) {
+    const auto found = storage.exchanged.find(place.offset);
+    return found != storage.exchanged.end() && found->second > earlier.step;
+  };
   for (const Shadow::Conflict &conflict : conflicts_) {
-    if (agrees && mayAgree(conflict)) {
+    if (agrees && mayAgree(conflict) && !wasReplaced(conflict.earlier)) {
       std::vector<bool> &writers = storage.agreeingWriters[conflict.offset];
       writers.resize(geometry_.size());
       writers[record.thread] = true;

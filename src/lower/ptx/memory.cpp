@@ -134,6 +134,30 @@ void publishTensorMap(Emitter &e) {
        {e.address(1), e.u32(kTensorMapBytes), e.u32(1), e.u32(0)});
 }
 
+/// `results, [texture, {coordinates}]`: input data, at a place that the coordinates choose.
+void fetchTexture(Emitter &e) {
+  const llvm::ArrayRef<Operand> parts = e.operand(1).items;
+  if (parts.empty() || e.operand(0).kind != Operand::Kind::Vector) {
+    e.fail();
+    return;
+  }
+  Values coordinates = e.readAll(2, e.count());
+  for (const Operand &coordinate : parts.back().items) {
+    coordinates.push_back(e.read(coordinate));
+  }
+  const llvm::ArrayRef<Operand> destinations = e.elements(0);
+  const OpCall load = access(e, Op::Load, 1);
+  Value *texel =
+      e.ir.CreateZExt(e.op(e.opaque(), e.ir.getInt32Ty(), coordinates), e.ir.getInt64Ty());
+  Value *first = e.ir.CreateMul(texel, e.ir.getInt64(destinations.size()));
+  Value *texture = e.convert(e.read(parts.front()), e.ir.getPtrTy());
+  llvm::Type *element = e.type().inIr(e.ir.getContext());
+  for (const auto [index, destination] : llvm::enumerate(destinations)) {
+    Value *place = e.ir.CreateGEP(element, texture, e.ir.CreateAdd(first, e.ir.getInt64(index)));
+    e.write(destination, e.op(load, element, {place}));
+  }
+}
+
 void cachePolicy(Emitter &e) { e.writeResults(e.opaque(), {}); }
 
 void nothing(Emitter & /*unused*/) {}
@@ -143,6 +167,8 @@ void nothing(Emitter & /*unused*/) {}
 llvm::ArrayRef<Handler> memoryHandlers() {
   static constexpr Handler kHandlers[] = {{"ld", load},
                                           {"ldu", load},
+                                          {"tex", fetchTexture},
+                                          {"tld4", fetchTexture},
                                           {"st", store},
                                           {"st.bulk", storeZeros},
                                           {"atom", atomic},
