@@ -41,6 +41,7 @@ KernelAnalysis::KernelAnalysis(const Job &job, std::string file, unsigned instan
       shared_(new Shared{{.architecture = job.request.command.architecture,
                           .warpAccesses = job.checks.contains("bank-conflict"),
                           .proofs = job.proofs,
+                          .controls = job.checks.contains(checks::kLaunchRule),
                           .effort = job.deep ? kDeepEffort : 1,
                           .instances = instances}}) {}
 

@@ -94,7 +94,8 @@ void Sampler::placeIndex(const Question &question, const Terms &terms) {
   // With no bound in the source, a large index might land in the next part of a carved buffer,
   // and any but 0 in the next row where the arguments set the rows' width.
   const uint64_t spread = bounded ? 1024 : (question.value.taint & kAssumed) != 0 ? 1 : 4;
-  const uint64_t own = question.thread % 16 < 2 ? 0 : mix(0, question.thread) % spread;
+  const uint64_t colliding = question.thread % 16 < 2 ? 0 : mix(0, question.thread) % spread;
+  const uint64_t own = plan_.distinctIndexes ? question.thread : colliding;
   const bool sharedByAll = !question.ownData && !question.warpData;
   chooser_->place(question.value, sharedByAll ? dataScale(false) : own, *question.fits);
 }

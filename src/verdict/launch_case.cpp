@@ -204,8 +204,30 @@ const Outcome *LaunchCase::cleanRun() const {
   return found != explorer.outcomes().end() ? &*found : nullptr;
 }
 
-void LaunchCase::conclude(std::vector<Observation> &observations, Status &status) const {
+void LaunchCase::findControl() {
   const Outcome *clean = cleanRun();
+  if (clean == nullptr || hasProvableFault()) {
+    return;
+  }
+  Plan plan = clean->plan;
+  plan.purpose = Plan::Purpose::Trial;
+  plan.distinctIndexes = trustsDistinctIndexes;
+  if (clean->result.sightings.empty() && !plan.distinctIndexes) {
+    return;
+  }
+  plan.given.memory.clear();
+  for (const uint64_t scale : {kWarpSize + 1, 3U}) {
+    plan.dataScale = scale;
+    if (Outcome run = runner_.run(plan);
+        run.result.end == RunResult::End::Finished && run.result.sightings.empty()) {
+      control_ = std::move(run);
+      return;
+    }
+  }
+}
+
+void LaunchCase::conclude(std::vector<Observation> &observations, Status &status) const {
+  const Outcome *clean = control_ ? &*control_ : cleanRun();
   const Outcome *shown =
       clean != nullptr || explorer.outcomes().empty() ? clean : &explorer.outcomes().front();
   Observation launched = shown != nullptr ? observe(*shown, Launched{})

@@ -15,6 +15,7 @@ public:
   Explorer explorer;
   bool wasRun = false;
   bool proved = false;
+  bool trustsDistinctIndexes = false;
   std::string unproved;                 ///< Why not.
   std::vector<std::string> assumptions; ///< What the proof takes for granted of data.
 
@@ -35,6 +36,8 @@ public:
   [[nodiscard]] std::vector<symbolic::Condition> conditions() const;
   /// A run that came to its end, and meets those conditions.
   [[nodiscard]] const Outcome *cleanRun() const;
+  /// Looks for an input that meets what the kernel needs of its data too, for a GPU to replay.
+  void findControl();
   void conclude(std::vector<Observation> &observations, Status &status) const;
 
 private:
@@ -51,6 +54,7 @@ private:
   Experiments &experiments_;
   size_t weighed_ = 0;
   bool weighedCapacity_ = false;
+  std::optional<Outcome> control_;
   std::deque<Outcome> refusals_;
   std::vector<Entry> entries_;
 };

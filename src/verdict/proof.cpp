@@ -279,6 +279,7 @@ void Proof::conclude() {
   }
   launch_.proved = true;
   for (const prove::Trust &trust : trusted_) {
+    launch_.trustsDistinctIndexes |= trust.kind == prove::Trust::Kind::Distinct;
     launch_.assumptions.push_back(describe(runner_.program(), launch_.launch(), trust));
   }
   if (!exempt_.empty()) {

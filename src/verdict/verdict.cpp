@@ -65,6 +65,9 @@ public:
       launch.weighNewRuns();
       launch.proved = (launch.proved || !hasWork) &&
                       (proverAlone_ || (!launch.hasProvableFault() && !launch.hasUnclearFault()));
+      if (options_.controls) {
+        launch.findControl();
+      }
       launch.conclude(verdict.observations, status_);
       report.launch =
           std::max(report.launch, std::optional(sourceOf(launch.explorer.scenarios().front())));

@@ -37,7 +37,8 @@ struct Plan {
   uint32_t boundedSite = kNone;      ///< The source is known to bound the loaded index there.
   bool manyTiles = false;            ///< See Chooser.
   bool warpsApart = false;
-  bool patient = false; ///< A loop may use up the whole budget before it is shortened.
+  bool patient = false;         ///< A loop may use up the whole budget before it is shortened.
+  bool distinctIndexes = false; ///< The indexes that threads load differ, as in a permutation.
   bool misaligned = false;
   bool unboundedData = false; ///< It has counts or lengths in memory that nothing bounds.
 

@@ -15,9 +15,11 @@ struct Options {
   unsigned instances = 1;
   std::shared_ptr<Lessons> lessons = std::make_shared<Lessons>(); ///< The same for all of them.
 
-  /// One instance's part of a budget that all share, down to a floor.
+  /// One instance's part of a budget that all share, down to a floor. Very many share the floors
+  /// too.
   [[nodiscard]] uint64_t shareOf(uint64_t budget, uint64_t floor) const {
-    return std::max(budget / instances, floor) * effort;
+    constexpr unsigned kMostFloors = 64;
+    return std::max(budget, floor * std::min(instances, kMostFloors)) / instances * effort;
   }
 };
 

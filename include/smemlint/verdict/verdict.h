@@ -11,6 +11,7 @@ struct Options {
   std::string architecture = "sm_90";
   bool warpAccesses = false;
   bool proofs = true;
+  bool controls = false;  ///< The launches are to be replayed on a GPU.
   unsigned effort = 1;    ///< Multiplies every budget.
   unsigned instances = 1; ///< Of this kernel's template.
   std::shared_ptr<search::Lessons> lessons = std::make_shared<search::Lessons>();

@@ -62,7 +62,10 @@ void MatrixReads::readMatrix(const Instruction &instruction, ThreadId thread,
       layout_.spaceOf(descriptor) == Space::Shared && !terms_.isData(descriptor)
           ? MatrixLayout::decode(values_.number(descriptor), queue == Queue::TensorCore)
           : std::nullopt;
-  if (!matrix) {
+  const auto isGuessed = [&](const Operand &part) {
+    return (values_.read(part)[thread].taint & (kData | kAssumed)) != 0;
+  };
+  if (!matrix || std::ranges::any_of(std::span(instruction.operands).subspan(1), isGuessed)) {
     journal_.shortcut(Shortcut::Kind::UnknownDescriptor);
     return;
   }

@@ -243,7 +243,10 @@ const Node *Translator::self() {
 }
 
 const Node *Translator::field(const Node *object, const clang::FieldDecl &member) {
-  if (member.isBitField() || member.isInvalidDecl() || member.getParent()->isInvalidDecl() ||
+  if (member.isBitField()) {
+    return forgetBitField(object, member);
+  }
+  if (member.isInvalidDecl() || member.getParent()->isInvalidDecl() ||
       member.getParent()->isDependentContext()) {
     return make(Kind::Opaque, &kPointerType);
   }
@@ -277,6 +280,9 @@ const Node *Translator::read(const Expr &place) {
     if (const Node *folded = fold(place)) {
       return folded;
     }
+  }
+  if (const Node *bits = readBitField(*inner)) {
+    return bits;
   }
   Node *node = load(expression(inner), code_.typeOf(place.getType()));
   node->origin = inner;
@@ -403,6 +409,9 @@ const Node *Translator::binaryOperator(const clang::BinaryOperator &expr) {
   }
   switch (expr.getOpcode()) {
   case clang::BO_Assign: {
+    if (const Node *bits = assignBitField(*left, *right)) {
+      return bits;
+    }
     const auto *variable = dyn_cast<clang::DeclRefExpr>(left);
     return store(expression(left), convert(operand(right), code_.typeOf(left->getType())),
                  variable != nullptr ? nameOf(*variable->getDecl()) : "");

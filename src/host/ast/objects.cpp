@@ -87,7 +87,7 @@ const Node *Translator::initialiseList(const Node *address, const Expr &list,
     return make(Kind::Forget, type, {address});
   }
   if (record != nullptr && record->isUnion()) {
-    return sequence({make(Kind::Forget, type, {address}),
+    return sequence({make(items.empty() ? Kind::Zero : Kind::Forget, type, {address}),
                      items.size() == 1 ? initialise(address, items.front()) : nullptr});
   }
   Nodes steps;
@@ -106,17 +106,22 @@ const Node *Translator::initialiseList(const Node *address, const Expr &list,
     return sequence(std::move(steps));
   }
   const llvm::SaveAndRestore listing(list_, address);
-  Nodes places;
-  for (const clang::CXXBaseSpecifier &base : record->bases()) {
-    places.push_back(baseOf(address, record, base.getType()->getAsCXXRecordDecl()));
+  if (llvm::any_of(record->fields(), std::mem_fn(&clang::FieldDecl::isBitField))) {
+    steps.push_back(make(Kind::Zero, type, {address}));
   }
+  for (const auto [base, item] : llvm::zip(record->bases(), items)) {
+    steps.push_back(
+        initialise(baseOf(address, record, base.getType()->getAsCXXRecordDecl()), item));
+  }
+  size_t next = record->getNumBases();
   for (const clang::FieldDecl *part : record->fields()) {
-    if (!part->isUnnamedBitField()) {
-      places.push_back(field(address, *part));
+    if (part->isUnnamedBitField() || next >= items.size()) {
+      continue;
     }
-  }
-  for (const auto [place, item] : llvm::zip(places, items)) {
-    steps.push_back(initialise(place, item));
+    const Expr *item = items[next++];
+    const std::optional<Bits> bits = part->isBitField() ? bitsOf(*part) : std::nullopt;
+    steps.push_back(bits ? storeBits(address, *bits, operand(item))
+                         : initialise(field(address, *part), item));
   }
   return sequence(std::move(steps));
 }

@@ -122,6 +122,22 @@ private:
                      clang::QualType computed, const Node *by, bool givesOld);
   const Node *self();
 
+  // bit_fields.cpp
+  /// Where a bit-field lies in a word that holds nothing but bit-fields.
+  struct Bits {
+    const Type *word = nullptr;
+    int64_t offset = 0;
+    unsigned shift = 0;
+    unsigned width = 0;
+  };
+  std::optional<Bits> bitsOf(const clang::FieldDecl &member);
+  /// These two give null if `place` is no such bit-field.
+  const Node *readBitField(const clang::Expr &place);
+  const Node *assignBitField(const clang::Expr &place, const clang::Expr &value);
+  const Node *storeBits(const Node *object, const Bits &bits, const Node *value);
+  /// For any other use of a bit-field.
+  const Node *forgetBitField(const Node *object, const clang::FieldDecl &member);
+
   // objects.cpp
   /// Builds the value of `expr` at `address`, which must be free of side effects.
   const Node *initialise(const Node *address, const clang::Expr *expr, std::string_view name = {});
