@@ -80,7 +80,9 @@ std::optional<Fault> observe(const Kernel &kernel, const verdict::Observation &o
 
 bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
   if (const auto *other = effect.event<execute::Race>()) {
-    return betweenSameLines(kernel, *cause.event<execute::Race>(), *other);
+    // A proxy fence orders no threads.
+    const execute::Race &race = *cause.event<execute::Race>();
+    return !race.missingProxyFence && betweenSameLines(kernel, race, *other);
   }
   return readsAheadOfRace(kernel, cause, effect);
 }

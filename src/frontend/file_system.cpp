@@ -1,6 +1,7 @@
 #include "frontend/file_system.h"
 
 #include "frontend/paths.h"
+#include "frontend/toolkit.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/xxhash.h>
@@ -18,6 +19,12 @@ constexpr BuiltinHeader kBuiltinHeaders[] = {
 };
 
 constexpr llvm::StringLiteral kTorchFolders[] = {"ATen", "THC", "c10", "pybind11", "torch"};
+
+/// Clang's wrapper includes "cuda.h", which nvcc does not. It finds this one before a project's.
+const std::string &toolkitHeaderAlias() {
+  static const std::string kPath = clangResourceFolder() + "/include/cuda.h";
+  return kPath;
+}
 
 } // namespace
 
@@ -46,6 +53,9 @@ SourceFileSystem::SourceFileSystem(
     overlay((kBuiltinFolder + "/" + header.name).str(),
             llvm::MemoryBuffer::getMemBuffer(header.text));
   }
+  if (!request.command.hostOnly) {
+    overlay(toolkitHeaderAlias(), llvm::MemoryBuffer::getMemBuffer("#include SMEMLINT_CUDA_H\n"));
+  }
   overlay((kStandInFolder + "/.keep").str(), llvm::MemoryBuffer::getMemBuffer(""));
   for (const auto &[path, text] : request.buffers) {
     overlay(path, llvm::MemoryBuffer::getMemBuffer(text, path));
@@ -71,7 +81,7 @@ SourceFileSystem::openFileForRead(const llvm::Twine &path) {
   const std::string name = absolute(path);
   provideStandIn(name);
   auto result = ProxyFileSystem::openFileForRead(path);
-  if (name.starts_with(kBuiltinFolder)) {
+  if (name.starts_with(kBuiltinFolder) || name == toolkitHeaderAlias()) {
     return result;
   }
   if (!result) {

@@ -104,6 +104,9 @@ Arguments driverArguments(const CompileCommand &command, const std::string &tool
   llvm::append_range(arguments, command.flags);
   arguments.insert(arguments.end(), {"-isystem", kShimFolder.str()});
   for (const std::string &folder : toolkitIncludeFolders(toolkit)) {
+    if (!llvm::StringRef(folder).ends_with("/cccl")) {
+      arguments.push_back("-DSMEMLINT_CUDA_H=\"" + folder + "/cuda.h\"");
+    }
     // Moving the C library's folder forward would break the C++ library's `#include_next`.
     if (folder != "/usr/include") {
       arguments.insert(arguments.end(), {"-isystem", folder});

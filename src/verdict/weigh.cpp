@@ -82,8 +82,9 @@ NeededValue needed(const Program &program, const Plan &plan, const Input &input)
 /// Whether an access that starts inside its array goes as far beyond it as loaded sizes are large.
 bool growsWithData(Experiments &experiments, const Outcome &outcome, const Sighting &sighting) {
   const auto isSize = [](const auto &given) { return given.second > kWarpSize; };
-  const bool hasSizes = std::ranges::count(outcome.inputs, Input::Kind::DataScale, &Input::kind) != 0 ||
-                        std::ranges::any_of(outcome.plan.given.memory, isSize);
+  const bool hasSizes =
+      std::ranges::count(outcome.inputs, Input::Kind::DataScale, &Input::kind) != 0 ||
+      std::ranges::any_of(outcome.plan.given.memory, isSize);
   if (!hasSizes || (outcome.result.coverage.instructions[sighting.instruction] & kResolved) == 0) {
     return false;
   }
@@ -161,17 +162,20 @@ public:
   Weight weigh() {
     const std::vector<Input> shrunk = shrinkWitness();
     for (const Input &input : inputs_) {
-      if (std::ranges::count(shrunk, input) == 0 && !accept(findCure(experiments_, witness_, input))) {
+      if (std::ranges::count(shrunk, input) == 0 &&
+          !accept(findCure(experiments_, witness_, input))) {
         return conclude();
       }
     }
     // Cells may be unwritten for all sizes but very large ones, as no other fault is.
-    for (const Input &input : first_.sighting->is<UninitializedRead>() ? shrunk : std::vector<Input>()) {
+    for (const Input &input :
+         first_.sighting->is<UninitializedRead>() ? shrunk : std::vector<Input>()) {
       if (!accept(findCure(experiments_, first_, input))) {
         return conclude();
       }
     }
-    std::erase_if(inputs_, [&](const Input &input) { return std::ranges::count(shrunk, input) != 0; });
+    std::erase_if(inputs_,
+                  [&](const Input &input) { return std::ranges::count(shrunk, input) != 0; });
     if (meant_.empty() && !racesAtMostSizes_ && !inputs_.empty()) {
       approachCleanRuns();
     }
@@ -394,7 +398,8 @@ Weight weigh(Experiments &experiments, Explorer &explorer, const Outcome &outcom
   }
   // The size of what is loaded is never meant, unless the source bounds it.
   if (sighting.is<OutOfBounds>() &&
-      (outcome.plan.unboundedData || followsLongDataLoop(experiments.graph(), outcome, sighting) || growsWithData(experiments, outcome, sighting))) {
+      (outcome.plan.unboundedData || followsLongDataLoop(experiments.graph(), outcome, sighting) ||
+       growsWithData(experiments, outcome, sighting))) {
     plain.observation.unmeant = true;
     plain.observation.condition = {Condition::Kind::AtMost, {.kind = Input::Kind::DataScale}};
     plain.kind =
