@@ -216,8 +216,13 @@ void LaunchCase::findControl() {
     return;
   }
   plan.given.memory.clear();
-  for (const uint64_t scale : {kWarpSize + 1, 3U}) {
+  constexpr std::array<std::pair<uint64_t, Policy>, 4> kTries{{{kWarpSize + 1, Policy::Toward},
+                                                               {3, Policy::Toward},
+                                                               {kWarpSize + 1, Policy::Untaken},
+                                                               {kWarpSize + 1, Policy::Away}}};
+  for (const auto &[scale, policy] : kTries) {
     plan.dataScale = scale;
+    plan.policy = policy;
     if (Outcome run = runner_.run(plan);
         run.result.end == RunResult::End::Finished && run.result.sightings.empty()) {
       control_ = std::move(run);
