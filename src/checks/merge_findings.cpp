@@ -13,9 +13,16 @@ namespace {
 /// Findings with a key in common are one: rule, kernel, variable and places.
 using Key = std::tuple<std::string, std::string, std::string, std::vector<SourceLocation>>;
 
+/// How the launch that a finding blames writes its size, as the message quotes it.
+std::string_view sizeExpressionOf(const Finding &finding) {
+  const std::string_view message = finding.message;
+  const size_t begin = message.starts_with("the launch") ? message.find("('") : message.npos;
+  return begin == message.npos ? "" : message.substr(begin, message.find("')", begin) - begin);
+}
+
 /// One place is one finding whatever the kernel, unless its callers are at fault. Instances of one
 /// template may show their fault at different places, and are one finding if they have the array
-/// and any line in common.
+/// and any line in common. Launches that write their sizes differently need a repair each.
 std::vector<Key> keysOf(const Finding &finding) {
   std::vector<SourceLocation> places = callersPart(finding);
   places.push_back(finding.location);
@@ -26,7 +33,8 @@ std::vector<Key> keysOf(const Finding &finding) {
     return keys;
   }
   const auto addLine = [&](const SourceLocation &location) {
-    keys.emplace_back(finding.rule, withoutTemplateArguments(finding.kernel), finding.variable,
+    keys.emplace_back(finding.rule, withoutTemplateArguments(finding.kernel),
+                      finding.variable + std::string(sizeExpressionOf(finding)),
                       std::vector{SourceLocation{location.file, location.line}});
   };
   addLine(finding.location);

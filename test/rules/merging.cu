@@ -113,3 +113,15 @@ void launch(float *f, int *i) {
   shortInTwoLaunches<<<1, 128, 128>>>(i); // expect: dynamic-size-too-small
   shortInTwoLaunches<<<1, 64, 64>>>(i);   // expect-related
 }
+
+// Launches that share their size are one finding. One that writes another is a second.
+template <int Threads> __global__ void stageAll(float *x) {
+  extern __shared__ float staged[];
+  staged[threadIdx.x] = x[threadIdx.x];
+}
+void runStageAll(float *x) {
+  const int bytes = 32 * sizeof(float);
+  stageAll<128><<<1, 128, bytes>>>(x); // expect: dynamic-size-too-small
+  stageAll<256><<<1, 256, bytes>>>(x);
+  stageAll<512><<<1, 512, 512 * sizeof(short)>>>(x); // expect: dynamic-size-too-small
+}
