@@ -27,6 +27,8 @@ std::string plainWord(const json &entry, const std::string &key) {
   return word;
 }
 
+std::string pathIn(const std::string &folder) { return folder + "/reproducers.json"; }
+
 std::string resolve(const std::string &folder, const std::string &path) {
   return path.starts_with('/') ? path : folder + "/" + path;
 }
@@ -66,9 +68,7 @@ Reproducer readReproducer(const json &entry, const std::string &folder) {
 
 } // namespace
 
-std::vector<Reproducer> readManifest(const std::string &folder) {
-  const std::string path = folder + "/reproducers.json";
-  const std::string text = readFile(path);
+std::vector<Reproducer> parseManifest(const std::string &text, const std::string &folder) {
   try {
     const json manifest = json::parse(text, refuseDeepNesting);
     if (manifest.at("version") != kManifestVersion) {
@@ -80,9 +80,13 @@ std::vector<Reproducer> readManifest(const std::string &folder) {
     }
     return reproducers;
   } catch (const std::exception &error) {
-    throw std::runtime_error(path +
+    throw std::runtime_error(pathIn(folder) +
                              " is not as `smemlint --emit-repro` writes it: " + error.what());
   }
+}
+
+std::vector<Reproducer> readManifest(const std::string &folder) {
+  return parseManifest(readFile(pathIn(folder)), folder);
 }
 
 } // namespace smemlint::confirm

@@ -22,5 +22,6 @@ struct Reproducer {
 
 /// Reads what `smemlint --emit-repro` wrote. Throws std::runtime_error.
 std::vector<Reproducer> readManifest(const std::string &folder);
+std::vector<Reproducer> parseManifest(const std::string &text, const std::string &folder);
 
 } // namespace smemlint::confirm

@@ -59,33 +59,6 @@ DatabaseEntry readEntry(const llvm::json::Value &value, size_t index, const std:
   return entry;
 }
 
-llvm::Expected<std::vector<DatabaseEntry>> readEntries(StringRef text,
-                                                       const std::string &database) {
-  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()})) {
-    return llvm::createStringError("it is saved as UTF-16, not as UTF-8");
-  }
-  text.consume_front("\xEF\xBB\xBF");
-  if (llvm::Error error = checkJsonNesting(text)) {
-    return error;
-  }
-  llvm::Expected<llvm::json::Value> document = llvm::json::parse(text);
-  if (!document) {
-    return document.takeError();
-  }
-  if (document->getAsArray() == nullptr) {
-    return llvm::createStringError("expected an array of entries");
-  }
-  std::vector<DatabaseEntry> entries;
-  for (const auto &[index, value] : llvm::enumerate(*document->getAsArray())) {
-    DatabaseEntry entry = readEntry(value, index, database);
-    const FileKind kind = fileKind(entry.file);
-    if (entry.isCuda() || kind == FileKind::Host || isFortran(kind) || entry.file == database) {
-      entries.push_back(std::move(entry));
-    }
-  }
-  return entries;
-}
-
 /// The macros and the folders of includes and modules. Fortran compilers share little else.
 std::vector<std::string> fortranArguments(llvm::ArrayRef<std::string> words) {
   std::vector<std::string> kept;
@@ -205,6 +178,33 @@ std::optional<std::string> findDatabase(const std::string &folder) {
   return std::nullopt;
 }
 
+llvm::Expected<std::vector<DatabaseEntry>> parseDatabase(StringRef text,
+                                                         const std::string &database) {
+  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()})) {
+    return llvm::createStringError("it is saved as UTF-16, not as UTF-8");
+  }
+  text.consume_front("\xEF\xBB\xBF");
+  if (llvm::Error error = checkJsonNesting(text)) {
+    return error;
+  }
+  llvm::Expected<llvm::json::Value> document = llvm::json::parse(text);
+  if (!document) {
+    return document.takeError();
+  }
+  if (document->getAsArray() == nullptr) {
+    return llvm::createStringError("expected an array of entries");
+  }
+  std::vector<DatabaseEntry> entries;
+  for (const auto &[index, value] : llvm::enumerate(*document->getAsArray())) {
+    DatabaseEntry entry = readEntry(value, index, database);
+    const FileKind kind = fileKind(entry.file);
+    if (entry.isCuda() || kind == FileKind::Host || isFortran(kind) || entry.file == database) {
+      entries.push_back(std::move(entry));
+    }
+  }
+  return entries;
+}
+
 llvm::Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path) {
   const std::string file =
       llvm::sys::fs::is_regular_file(path) ? absolutePath(path) : absolutePath(kDatabaseName, path);
@@ -213,7 +213,7 @@ llvm::Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path)
     return llvm::createStringError("cannot read '" + file + "': " + text.getError().message() +
                                    "; CMake writes it with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
   }
-  auto entries = readEntries((*text)->getBuffer(), file);
+  auto entries = parseDatabase((*text)->getBuffer(), file);
   if (!entries) {
     return llvm::createStringError("malformed compilation database '" + file +
                                    "': " + llvm::toString(entries.takeError()));

@@ -37,5 +37,7 @@ std::optional<std::string> findDatabase(const std::string &folder);
 
 /// The entries for C, C++, CUDA and Fortran files. `path` is the database, or its folder.
 llvm::Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &path);
+llvm::Expected<std::vector<DatabaseEntry>> parseDatabase(llvm::StringRef text,
+                                                         const std::string &database);
 
 } // namespace smemlint::frontend

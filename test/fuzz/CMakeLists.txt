@@ -1,14 +1,17 @@
-# Each NAME_fuzzer.cpp is a libFuzzer target, with seeds in Inputs/NAME. An ordinary build only
-# compiles them, so that they do not rot.
+# Each NAME_fuzzer.cpp is a libFuzzer target, with seeds in Inputs/NAME. An ordinary build makes a
+# test of it that replays the seeds.
+add_library(replay_seeds OBJECT replay_seeds.cpp)
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
 foreach(source IN LISTS fuzzers)
   cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
   if(SMEMLINT_FUZZ)
-    add_executable(${name} ${source})
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
-    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
   else()
-    add_library(${name} OBJECT ${source})
+    target_link_libraries(${name} PRIVATE replay_seeds)
+    string(REPLACE _fuzzer "" seeds ${name})
+    add_test(NAME fuzz/${seeds} COMMAND ${name} ${CMAKE_CURRENT_SOURCE_DIR}/Inputs/${seeds})
   endif()
   # Link the stages whose headers it includes, and so build no others.
   file(STRINGS ${source} stages REGEX "^#include \".*/")

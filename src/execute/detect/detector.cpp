@@ -45,6 +45,16 @@ bool ordersSomeThreads(const Instruction &instruction) {
   }
 }
 
+/// Two stores that each mix several cells of their array, as the row and column passes of a
+/// transform do. No atomic could do that: what they lack is a barrier.
+bool arePassesInPlace(const Graph &graph, const Record &earlier, const Record &later) {
+  const auto mixesCells = [&](const Record &record) {
+    return record.has(Record::kUpdate) && !record.has(Record::kDataIndexed) &&
+           graph.loadsBehind(record.instruction).size() > 3;
+  };
+  return earlier.instruction != later.instruction && mixesCells(earlier) && mixesCells(later);
+}
+
 } // namespace
 
 Detector::Detector(const Part &run)
@@ -350,10 +360,17 @@ void Detector::reportRace(const Record &earlier, const Record &later, uint64_t o
   }
   const auto at = static_cast<int64_t>(offset);
   const bool acrossBlocks = geometry_.rankOf(earlier.thread) != geometry_.rankOf(later.thread);
-  journal_.add({Race{describe(earlier, at, 0), describe(later, at, 0), withinWarp, acrossBlocks,
-                     loopBetween(earlier, later), proxy,
-                     earlier.has(Record::kAsync) ? order.operations[earlier.tag].beyondBytes : 0},
-                key, later.instruction, earlier.instruction, circumstances, later.flags,
+  Race race{describe(earlier, at, 0),
+            describe(later, at, 0),
+            withinWarp,
+            acrossBlocks,
+            loopBetween(earlier, later),
+            proxy,
+            earlier.has(Record::kAsync) ? order.operations[earlier.tag].beyondBytes : 0};
+  if (arePassesInPlace(graph_, earlier, later)) {
+    race.earlier.kind = race.later.kind = Access::Kind::Write;
+  }
+  journal_.add({race, key, later.instruction, earlier.instruction, circumstances, later.flags,
                 earlier.flags});
 }
 

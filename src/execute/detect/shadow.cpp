@@ -37,6 +37,16 @@ void rememberWrite(Shadow::Cell &cell, const Order &order, const Record &record)
     cell.clobbered = replacesUnread ? latest.object : Shadow::kNoObject;
   }
   cell.read = false;
+  // Stores at indexes from data are excused against each other, so one cannot stand for others.
+  const auto outlasts = [&](const Record &write) {
+    return record.has(Record::kDataIndexed) && !write.empty() && !write.has(Record::kDataIndexed) &&
+           !write.has(Record::kAsync) && write.step > order.settledStep;
+  };
+  if (outlasts(latest) || outlasts(older)) {
+    older = outlasts(latest) ? latest : older;
+    latest = record;
+    return;
+  }
   if (!older.empty() && order.precedes(older, record)) {
     older = {};
   }

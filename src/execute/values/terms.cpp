@@ -71,6 +71,11 @@ uint64_t withOperand(uint64_t key, const Value &operand) {
   return mix(mix(key, operand.bits), operand.term | uint64_t{operand.object} << 32U);
 }
 
+/// Of two reads of unwritten cells that a value comes from, the first is nearer to the cause.
+uint16_t earlierRead(uint16_t a, uint16_t b) {
+  return a == 0 || b == 0 ? std::max(a, b) : std::min(a, b);
+}
+
 } // namespace
 
 Terms::Terms() : terms_(1), table_(1024) {
@@ -145,7 +150,7 @@ Value Terms::opaque(uint64_t function, std::span<const Value> operands, unsigned
   uint16_t unwritten = 0;
   for (const Value &operand : operands) {
     function = withOperand(function, fold(operand));
-    unwritten = std::max(unwritten, terms_[operand.term].unwritten);
+    unwritten = earlierRead(unwritten, terms_[operand.term].unwritten);
   }
   return dataLeaf(function, width, keepsUnwritten ? unwritten : 0);
 }
@@ -335,7 +340,7 @@ Value Terms::build(Operation operation, std::array<Value, 3> operands) {
   for (const Value &operand : operands) {
     const Term &part = terms_[operand.term];
     term.size += part.size;
-    term.unwritten = std::max(term.unwritten, part.unwritten);
+    term.unwritten = earlierRead(term.unwritten, part.unwritten);
     if (part.signature != 0 && part.signature != term.signature) {
       term.signature = term.signature == 0
                            ? part.signature

@@ -92,6 +92,9 @@ std::optional<Operation> parseOperation(StringRef line) {
     if (operation.operandTypes.size() != operation.operands.size() && !operation.name.empty()) {
       return std::nullopt;
     }
+  } else {
+    // The types of an operation with regions follow the last of them.
+    operation.operandTypes.resize(operation.operands.size());
   }
   return operation;
 }

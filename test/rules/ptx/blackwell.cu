@@ -57,6 +57,14 @@ __global__ void shapeOutgrowsTheTile(const char *in, uint32_t d) {
   MULTIPLY(1, d, tile, tile + 224, 128, 64);  // expect: out-of-bounds
 }
 
+// No guess of the shape says which bytes are read.
+__global__ void shapeFromMemory(const char *in, uint32_t d, const uint32_t *columns) {  // expect-partial
+  __shared__ Tiles tiles;
+  INIT(&tiles.full, 1);
+  LOAD(tiles, in, 0);
+  MULTIPLY(1, d, tiles.a, tiles.b, 128, *columns);
+}
+
 __global__ void overwritesACopysSource(const char *in, uint32_t to) {
   __shared__ Tiles tiles;
   INIT(&tiles.full, 1);
@@ -138,6 +146,7 @@ void launch(const char *in, uint32_t d, int *out) {
   refillsAfterTheCommit<<<1, 1>>>(in, d);
   commitsTooEarly<<<1, 1>>>(in, d);
   shapeOutgrowsTheTile<<<1, 1>>>(in, d);
+  shapeFromMemory<<<1, 1>>>(in, d, reinterpret_cast<uint32_t *>(out));
   overwritesACopysSource<<<1, 1>>>(in, d);
   readsTheAllocationEarly<<<1, 64>>>(reinterpret_cast<uint32_t *>(out));
   bothBlocksWait<<<4, 1>>>(d);
