@@ -33,7 +33,7 @@ TermId Terms::intern(Op op, std::array<TermId, 3> operands, bool boolean) {
   const auto [entry, added] =
       applications_.try_emplace({static_cast<unsigned>(op), a, b, c}, next());
   if (added) {
-    terms_.push_back({{Kind::Apply, op, 0, operands}, Role::None, boolean});
+    terms_.push_back({{Kind::Apply, op, 0, operands}, Role::None, boolean, kNothing, root(a)});
   }
   return entry->second;
 }
@@ -112,13 +112,6 @@ std::pair<TermId, int64_t> Terms::split(TermId id) const {
     return {term.operands[0], terms_[term.operands[1]].value};
   }
   return {id, 0};
-}
-
-TermId Terms::root(TermId address) const {
-  while (terms_[address].is(Op::Add) || terms_[address].is(Op::Sub)) {
-    address = terms_[address].operands[0];
-  }
-  return address;
 }
 
 bool Terms::isAddress(TermId id) const { return terms_[root(id)].role >= Role::Object; }

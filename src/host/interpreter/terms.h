@@ -30,6 +30,7 @@ struct Term : Expr {
   Role role = Role::None;
   bool boolean = false; ///< It is 0 or 1.
   TermId negation = kNothing;
+  TermId root = kNothing; ///< Of a sum or a difference: the first term of its chain.
 
   [[nodiscard]] bool is(program::Op other) const { return kind == Kind::Apply && op == other; }
   [[nodiscard]] bool isFloat() const { return kind == Kind::Apply && op > program::Op::Select; }
@@ -88,7 +89,10 @@ public:
   /// Splits off a constant that is added.
   [[nodiscard]] std::pair<TermId, int64_t> split(TermId id) const;
   /// The pointer that an address is computed from.
-  [[nodiscard]] TermId root(TermId address) const;
+  [[nodiscard]] TermId root(TermId address) const {
+    const Term &term = terms_[address];
+    return term.is(program::Op::Add) || term.is(program::Op::Sub) ? term.root : address;
+  }
   /// Whether it is the address of something known, and so not null.
   [[nodiscard]] bool isAddress(TermId id) const;
   /// Whether it is such an address, or is computed from an unknown pointer.

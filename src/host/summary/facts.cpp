@@ -78,6 +78,9 @@ bool Facts::computesWithAddress(const Term &term) {
 }
 
 TermId Facts::simplifyOperands(TermId id) {
+  if (const TermId done = simplified_.lookup(id)) {
+    return done;
+  }
   const Term &term = terms_[id];
   if (terms_.isAddress(id)) {
     return terms_.constant(1);
@@ -85,21 +88,20 @@ TermId Facts::simplifyOperands(TermId id) {
   if (term.kind != Term::Kind::Apply) {
     return id;
   }
-  if (const TermId done = simplified_.lookup(id)) {
-    return done;
-  }
   if (term.isFloat() || computesWithAddress(term)) {
     return simplified_[id] = terms_.unknown({.max = term.boolean ? 1 : INT32_MAX});
   }
   const TermId a = simplify(term.operands[0]);
   TermId result = kNothing;
   if (term.op != Op::Select) {
-    result = terms_.apply(term.op, a, simplify(term.operands[1]));
+    const TermId b = simplify(term.operands[1]);
+    result = term.operands == std::array{a, b, kNothing} ? id : terms_.apply(term.op, a, b);
   } else if (const std::optional<int64_t> taken = terms_.constantOf(a)) {
     result = simplify(term.operands[*taken != 0 ? 1 : 2]);
   } else {
     const TermId b = simplify(term.operands[1]);
-    result = terms_.select(a, b, simplify(term.operands[2]));
+    const TermId c = simplify(term.operands[2]);
+    result = term.operands == std::array{a, b, c} ? id : terms_.select(a, b, c);
   }
   return simplified_[id] = result;
 }

@@ -13,6 +13,8 @@ namespace {
 constexpr size_t kMaxLaunchesAtOnePlace = 24;
 /// And one with more sightings than this, without first comparing their launches.
 constexpr size_t kMaxCompared = 512;
+/// The same for the number of their guards, each of which is simplified anew for every launch.
+constexpr size_t kMaxComparedGuards = 4096;
 
 /// Whether they differ only in names and origins, which a kernel cannot see.
 bool isSame(const Launch &a, const Launch &b) {
@@ -116,7 +118,9 @@ private:
 
   std::vector<Launch> atOnePlace(Series series) {
     std::vector<Launch> launches;
-    if (series.size() <= kMaxCompared) {
+    const size_t guards = series.size() * series.back()->guards.size();
+    if (series.size() <= kMaxLaunchesAtOnePlace ||
+        (series.size() <= kMaxCompared && guards <= kMaxComparedGuards)) {
       Series distinct;
       llvm::copy_if(series, std::back_inserter(distinct), [&](const Sighting *sighting) {
         return addIfNew(launches, launchOf(*sighting));

@@ -418,7 +418,10 @@ double ValueSearch::valueCost(size_t unknown) const {
     const bool round = value % kWarpSize == 0 || std::has_single_bit(static_cast<uint64_t>(value));
     total += round == (goal_.sizes == Goal::Sizes::Ragged) ? 0.5 : 0;
   }
-  return total + (std::ranges::count(values_, value) > 1 ? 0.05 : 0);
+  // Among very many unknowns, equal values cannot be avoided.
+  constexpr size_t kFewUnknowns = 64;
+  const bool repeats = values_.size() <= kFewUnknowns && std::ranges::count(values_, value) > 1;
+  return total + (repeats ? 0.05 : 0);
 }
 
 } // namespace smemlint::search
