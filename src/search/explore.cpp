@@ -19,6 +19,7 @@ namespace {
 /// Runs that look for unreached code stop here.
 constexpr uint64_t kStepsToReach = 300'000'000;
 constexpr uint64_t kFewestStepsToReach = 80'000'000;
+constexpr unsigned kFloorsToReach = 12;
 /// Runs that only vary the inputs stop here.
 constexpr uint64_t kStepsToVary = 150'000'000;
 constexpr uint64_t kFewestStepsToVary = 3'000'000;
@@ -64,7 +65,8 @@ bool warpsCanRunApart(const Program &program) {
 } // namespace
 
 bool Explorer::mayReach() const {
-  return runner_.steps() < runner_.options.shareOf(kStepsToReach, kFewestStepsToReach);
+  return runner_.steps() <
+         runner_.options.shareOf(kStepsToReach, kFewestStepsToReach, kFloorsToReach);
 }
 
 bool Explorer::mayVary() const {

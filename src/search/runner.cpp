@@ -19,6 +19,10 @@ namespace {
 
 /// A run that costs no more than this settles all its doubts. The instances of a template share it.
 constexpr uint64_t kCheapRun = 4'000'000;
+/// The instances of a template share this many runs of full length. Each may always make one that
+/// is some times as long as its longest so far.
+constexpr uint64_t kLongRuns = 8;
+constexpr uint64_t kLongerRun = 2;
 /// A larger cluster gets more steps.
 constexpr uint64_t kBlocksPerBudget = 4;
 
@@ -177,6 +181,11 @@ Outcome Runner::runOn(const Plan &plan, Slice &slice, Detail detail) {
                  .warpAccesses = options.warpAccesses && plan.purpose != Plan::Purpose::Trial};
   setup.steps *=
       options.effort * std::max<uint64_t>(plan.scenario.cluster.volume() / kBlocksPerBudget, 1);
+  // One of many instances may not spend on a variation what would do for all their first runs.
+  if (detail == Detail::Addresses && longestRun_ != 0 && !plan.patient) {
+    setup.steps = std::min(setup.steps, std::max(kLongerRun * longestRun_,
+                                                 options.shareOf(kLongRuns * setup.steps, 0)));
+  }
   setup.loopSteps = plan.patient ? setup.steps : setup.loopSteps * options.effort;
   setup.warpOrder.resize(plan.warpsApart ? 1 : 0);
   Sampler sampler(graph, plan, progress.coverage());
@@ -209,6 +218,7 @@ Outcome Runner::runOn(const Plan &plan, Slice &slice, Detail detail) {
   steps_ += searches ? outcome.result.steps / (unfinished && !ranOutOfSteps_ ? 4 : 1) : 0;
   replaySteps_ += plan.purpose == Plan::Purpose::Counterexample ? outcome.result.steps : 0;
   ranOutOfSteps_ |= unfinished;
+  longestRun_ = std::max(longestRun_, unfinished ? 0 : outcome.result.steps);
   trace(program(), plan, detail, outcome.result);
   // Stores whose hashes differ may yet be of the same value.
   if (std::ranges::any_of(sightings, &Sighting::is<Race>) &&

@@ -130,6 +130,10 @@ Experiments::Result Experiments::read(const Outcome &outcome, const Sighting &fa
   return {reached && !blind ? Kind::Clean : Kind::Silent, &outcome};
 }
 
+bool Experiments::hasStepsLeft() const {
+  return spent_ <= runner_.options.shareOf(kSteps, kFewestSteps);
+}
+
 Experiments::Result Experiments::runOnce(const Plan &plan, const Sighting &fault) {
   const bool capacity = fault.is<ExcessCapacity>();
   const uint64_t key = mix(hashOf(plan), capacity ? 2 : needsValues(fault));
@@ -141,7 +145,7 @@ Experiments::Result Experiments::runOnce(const Plan &plan, const Sighting &fault
     } else if (!capacity && outcome && plan.scenario.bytesAssumed) {
       return {};
     } else if (!capacity) {
-      if (spent_ > runner_.options.shareOf(kSteps, kFewestSteps)) {
+      if (!hasStepsLeft()) {
         ++refused_;
         return {Kind::Silent};
       }
@@ -174,7 +178,10 @@ Experiments::Result Experiments::test(const Plan &plan, const Sighting &fault) {
 
 Experiments::Result Experiments::test(const Plan &plan, const Input &input, int64_t value,
                                       const Sighting &fault, int direction) {
-  const std::optional<Plan> next = change(plan, input, value, direction);
+  // Looking for the nearest value that the guards admit is not worth it for a run that is refused.
+  const bool mayRun = fault.is<ExcessCapacity>() || hasStepsLeft();
+  const std::optional<Plan> next = change(plan, input, value, mayRun ? direction : 0);
+  refused_ += !next && !mayRun && direction != 0 ? 1 : 0;
   return next ? test(*next, fault) : Result{};
 }
 

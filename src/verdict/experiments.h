@@ -48,6 +48,7 @@ public:
   [[nodiscard]] const Graph &graph() const { return runner_.graph; }
 
 private:
+  [[nodiscard]] bool hasStepsLeft() const;
   Result runOnce(const Plan &plan, const Sighting &fault);
 
   Runner &runner_;

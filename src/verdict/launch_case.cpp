@@ -21,6 +21,15 @@ bool needsLargeData(const Weight &weight) {
   return condition && condition->subject.kind == Input::Kind::DataScale && condition->bound == 0;
 }
 
+std::string nameOfSize(const symbolic::Launch &launch) {
+  constexpr size_t kLongestFormula = 60;
+  if (!launch.bytesSpelling.text.empty()) {
+    return launch.bytesSpelling.text;
+  }
+  const std::string formula = spell(launch, launch.dynamicBytes);
+  return formula.size() <= kLongestFormula ? formula : "dynamic bytes";
+}
+
 } // namespace
 
 bool meets(const Plan &plan, const Condition &condition) {
@@ -131,9 +140,8 @@ bool LaunchCase::weighCapacity(const Plan &plan) {
   if (entries_.size() > before && kept.inputs.size() > 1 &&
       entries_.back().weight.kind == Weight::Kind::Condition) {
     Observation &observation = entries_.back().weight.observation;
-    const std::string &text = launch().bytesSpelling.text;
     observation.condition = {Condition::Kind::BytesAtMost,
-                             {.name = text.empty() ? spell(launch(), launch().dynamicBytes) : text},
+                             {.name = nameOfSize(launch())},
                              experiments_.mostDynamicBytes(observation.scenario)};
   }
   return true;

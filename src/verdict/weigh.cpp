@@ -160,6 +160,9 @@ public:
   }
 
   Weight weigh() {
+    if (!explorer_.outcomes().empty() && restsOnOpaqueValue()) {
+      return conclude();
+    }
     const std::vector<Input> shrunk = shrinkWitness();
     for (const Input &input : inputs_) {
       if (std::ranges::count(shrunk, input) == 0 &&
@@ -183,6 +186,27 @@ public:
   }
 
 private:
+  /// Whether the fault goes when a value that the host analysis could not follow is put back to
+  /// what it was in the first run. A search outwards from the witness can miss a lone right value.
+  bool restsOnOpaqueValue() {
+    const Plan &usual = explorer_.outcomes().front().plan;
+    return std::ranges::any_of(inputs_, [&](const Input &input) {
+      const Plan &plan = witness_.outcome->plan;
+      if (input.kind != Input::Kind::HostUnknown || input.max == 1 ||
+          plan.scenario.launch->unknowns[input.slot.first].origin !=
+              symbolic::Unknown::Origin::Opaque ||
+          valueOf(plan, input) == valueOf(usual, input)) {
+        return false;
+      }
+      const int64_t value = valueOf(usual, input);
+      if (!experiments_.test(plan, input, value, *witness_.sighting).clean()) {
+        return false;
+      }
+      std::optional<Cure> cure = findCure(experiments_, witness_, input, value);
+      return cure && !isMeant(experiments_, *cure) && !accept(std::move(cure));
+    });
+  }
+
   /// Makes the trials cheaper. Returns the inputs for which the fault shows at a small ragged value
   /// as it does at a large round one.
   std::vector<Input> shrinkWitness() {

@@ -17,9 +17,8 @@ struct Options {
 
   /// One instance's part of a budget that all share, down to a floor. Very many share the floors
   /// too.
-  [[nodiscard]] uint64_t shareOf(uint64_t budget, uint64_t floor) const {
-    constexpr unsigned kMostFloors = 64;
-    return std::max(budget, floor * std::min(instances, kMostFloors)) / instances * effort;
+  [[nodiscard]] uint64_t shareOf(uint64_t budget, uint64_t floor, unsigned mostFloors = 64) const {
+    return std::max(budget, floor * std::min(instances, mostFloors)) / instances * effort;
   }
 };
 
@@ -66,6 +65,7 @@ private:
   std::set<uint64_t> clearedDoubts_; ///< By the key of their sighting.
   uint64_t steps_ = 0;
   uint64_t replaySteps_ = 0;
+  uint64_t longestRun_ = 0;
   bool ranOutOfSteps_ = false;
   std::set<uint64_t> sightings_;
   bool coveredMore_ = false;
