@@ -57,7 +57,40 @@ bool feeds(const program::Program &program, uint32_t load, uint32_t store) {
   return std::ranges::any_of(program.instructions[store].operands, isDerived);
 }
 
-/// The read half of an update races with the other threads' updates too.
+/// Whether a store is of a minimum or a maximum that is the same in all threads.
+bool isCommonClamp(const program::Program &program, uint32_t store) {
+  using program::Op;
+  using enum program::SpecialRegister;
+  std::vector<bool> differs(program.registerCount);
+  const auto isOwn = [&](const program::Operand &operand) {
+    return operand.kind == program::Operand::Kind::Register && differs[operand.index];
+  };
+  const program::Operand &value = program.instructions[store].operands.back();
+  bool clamps = false;
+  for (const program::Block &block : program.blocks) {
+    for (const program::Phi &phi : block.phis) {
+      differs[phi.result] =
+          std::ranges::any_of(phi.incoming, isOwn, &program::Phi::Incoming::value);
+    }
+    for (uint32_t id = block.begin; id < block.end; ++id) {
+      const program::Instruction &step = program.instructions[id];
+      const auto special = static_cast<program::SpecialRegister>(step.detail);
+      const bool own = step.op == Op::Special
+                           ? special <= ThreadZ || special == Lane || special == Warp
+                           : std::ranges::any_of(step.operands, isOwn);
+      for (const uint32_t result : step.results) {
+        differs[result] = own;
+        clamps |= value == program::Operand::reg(result) &&
+                  ((step.op >= Op::UMin && step.op <= Op::SMax) || step.op == Op::FMin ||
+                   step.op == Op::FMax);
+      }
+    }
+  }
+  return clamps && !isOwn(value);
+}
+
+/// The read half of an update races with the other threads' updates too. So do the reads that
+/// follow a clamp which all threads make, and one thread's clamp would mend both.
 bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
   const execute::Race &race = *cause.event<execute::Race>();
   const auto *other = effect.event<execute::Race>();
@@ -71,7 +104,10 @@ bool explains(const Kernel &kernel, const Fault &cause, const Fault &effect) {
                                         feeds(kernel.program, access.instruction, update);
                                });
   };
-  return isPartOfUpdate(other->earlier) && isPartOfUpdate(other->later);
+  const bool first = isPartOfUpdate(other->earlier);
+  const bool second = isPartOfUpdate(other->later);
+  return (first && second) ||
+         ((first || second) && isCommonClamp(kernel.program, race.later.instruction));
 }
 
 void advise(const Kernel &kernel, Fault &fault) {

@@ -204,11 +204,39 @@ private:
   std::vector<uint32_t> pending_;
 };
 
+void findResults(const Graph &graph, std::vector<LoopShape> &loops) {
+  const Program &program = graph.program;
+  for (uint32_t index = 0; index < program.blocks.size(); ++index) {
+    const auto use = [&](const Operand &operand) {
+      if (operand.kind != Operand::Kind::Register) {
+        return;
+      }
+      for (uint32_t loop = program.blocks[graph.definition(operand.index).block].loop;
+           loop != kNone && !graph.inLoop(index, loop); loop = program.loops[loop].parent) {
+        loops[loop].results.push_back(operand.index);
+      }
+    };
+    const Block &block = program.blocks[index];
+    for (const Phi &phi : block.phis) {
+      std::ranges::for_each(phi.incoming, use, &Phi::Incoming::value);
+    }
+    for (uint32_t id = block.begin; id < block.end; ++id) {
+      std::ranges::for_each(program.instructions[id].operands, use);
+    }
+    use(block.condition);
+  }
+  for (LoopShape &loop : loops) {
+    std::ranges::sort(loop.results);
+    loop.results.erase(std::ranges::unique(loop.results).begin(), loop.results.end());
+  }
+}
+
 } // namespace
 
 LoopShapes::LoopShapes(const Graph &graph)
     : loops(graph.program.loops.size()), boundOf(graph.program.instructions.size(), kNone),
       isPoll(graph.program.instructions.size()) {
+  findResults(graph, loops);
   for (uint32_t loop = 0; loop < loops.size(); ++loop) {
     LoopReader(graph, loop, *this).read();
     // A wait for a flag hands over too, unless barriers keep the trips of all threads together.

@@ -116,8 +116,15 @@ Experiments::Result Experiments::read(const Outcome &outcome, const Sighting &fa
   }
   bool reached = result.end == RunResult::End::Finished;
   for (const uint32_t id : {fault.instruction, fault.otherInstruction}) {
-    reached &=
-        id == kNone || (result.coverage.instructions[id] & (kExecuted | kDropped)) == kExecuted;
+    if (id == kNone) {
+      continue;
+    }
+    // An allocator that has run out hands over a null pointer, through which nothing races.
+    const Op op = program().instructions[id].op;
+    const bool mustBeShared = fault.is<Race>() && (op == Op::Load || op == Op::Store);
+    const uint8_t state = result.coverage.instructions[id];
+    reached &= (state & (kExecuted | kDropped)) == kExecuted &&
+               (!mustBeShared || (state & kResolved) != 0);
   }
   if (const auto *stuck = std::get_if<StuckLoop>(&fault.event)) {
     reached &= result.coverage.trips[stuck->loop] != 0;

@@ -3,6 +3,7 @@
 #include "smemlint/program/scalars.h"
 #include "smemlint/symbolic/expressions.h"
 #include "verdict/intent.h"
+#include "verdict/loaded_sizes.h"
 
 #include <algorithm>
 
@@ -77,58 +78,6 @@ NeededValue needed(const Program &program, const Plan &plan, const Input &input)
     });
   }
   return {input, valueOf(plan, input), pointer};
-}
-
-/// Whether an access that starts inside its array goes as far beyond it as loaded sizes are large.
-bool growsWithData(Experiments &experiments, const Outcome &outcome, const Sighting &sighting) {
-  const auto isSize = [](const auto &given) { return given.second > kWarpSize; };
-  const bool hasSizes =
-      std::ranges::count(outcome.inputs, Input::Kind::DataScale, &Input::kind) != 0 ||
-      std::ranges::any_of(outcome.plan.given.memory, isSize);
-  if (!hasSizes || (outcome.result.coverage.instructions[sighting.instruction] & kResolved) == 0) {
-    return false;
-  }
-  const auto reach = [&](uint64_t scale) -> uint64_t {
-    Plan plan = outcome.plan;
-    plan.scale = plan.argumentScale();
-    plan.dataScale = scale;
-    for (auto &given : plan.given.memory) {
-      given.second = isSize(given) && plan.boundedSite == kNone ? scale : given.second;
-    }
-    const Result result = experiments.test(plan, sighting);
-    return result.faulty() ? std::get<OutOfBounds>(result.sighting->event).neededBytes : 0;
-  };
-  constexpr uint64_t kLargeDatum = 9000;
-  const uint64_t large = reach(kLargeDatum);
-  return large != 0 && reach(2 * kLargeDatum) > large;
-}
-
-/// Whether it is at a count that has grown in a loop which went on for longer than its data was
-/// meant to keep it.
-bool followsLongDataLoop(const Graph &graph, const Outcome &outcome, const Sighting &sighting) {
-  const Program &program = graph.program;
-  const Coverage &coverage = outcome.result.coverage;
-  const auto endsByData = [&](uint32_t loop) {
-    for (uint32_t index = program.loops[loop].header; index <= program.loops[loop].latch; ++index) {
-      const Block &block = program.blocks[index];
-      if ((coverage.blocks[index] & kOnData) != 0 &&
-          graph.inLoop(block.target, loop) != graph.inLoop(block.otherwise, loop)) {
-        return true;
-      }
-    }
-    return false;
-  };
-  if (!sighting.has(kAtDataIndex) || !sighting.has(kAtAssumedAddress)) {
-    return false;
-  }
-  for (uint32_t loop = program.blocks[graph.blockOf(sighting.instruction)].loop; loop != kNone;
-       loop = program.loops[loop].parent) {
-    if (coverage.trips[loop] > outcome.plan.dataTrips && endsByData(loop) &&
-        (coverage.instructions[sighting.instruction] & kResolved) != 0) {
-      return true;
-    }
-  }
-  return false;
 }
 
 /// The host's unknowns that reach the kernel, given how the host's own choices went.
@@ -421,9 +370,7 @@ Weight weigh(Experiments &experiments, Explorer &explorer, const Outcome &outcom
     return plain;
   }
   // The size of what is loaded is never meant, unless the source bounds it.
-  if (sighting.is<OutOfBounds>() &&
-      (outcome.plan.unboundedData || followsLongDataLoop(experiments.graph(), outcome, sighting) ||
-       growsWithData(experiments, outcome, sighting))) {
+  if (needsLargeLoadedSizes(experiments, outcome, sighting)) {
     plain.observation.unmeant = true;
     plain.observation.condition = {Condition::Kind::AtMost, {.kind = Input::Kind::DataScale}};
     plain.kind =

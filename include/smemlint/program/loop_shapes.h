@@ -8,6 +8,7 @@ namespace smemlint::program {
 struct LoopShape {
   std::vector<uint32_t> exitPhis;     ///< The header's phis that its exits depend on.
   std::vector<uint32_t> additivePhis; ///< Those that grow by the same amount in each trip.
+  std::vector<uint32_t> results;      ///< Its registers that are used after it.
   bool progresses = false;            ///< Every trip recomputes one of the exit phis.
   bool watchesState = false;          ///< Its exits depend on memory or on other threads.
   bool polls = false;                 ///< It waits for a volatile or atomic shared cell.

@@ -205,7 +205,34 @@ void Branches::noteControl(const Lanes &condition, bool anyTaken, bool anyOther)
   }
 }
 
+/// What a loop has counted, as in `while (size < n) size *= 2`, rests on what ended it.
+void Branches::noteResultsOfLoops(uint32_t target) {
+  for (uint32_t loop = program_.blocks[group_.block].loop;
+       loop != kNone && !graph_.inLoop(target, loop); loop = program_.loops[loop].parent) {
+    if (!scheduler_.loops[loop].boundAssumed) {
+      continue;
+    }
+    for (const uint32_t result : shapes_.loops[loop].results) {
+      const uint32_t slot = slice_.slotOf[result];
+      const Lanes lanes = values_.read(result);
+      if (slot < slice_.sharedSlots || slot >= slice_.slotCount ||
+          (lanes[group_.threads.front()].taint & (kAssumed | kData)) != 0) {
+        continue;
+      }
+      if (lanes.uniform()) {
+        values_.write(result, lanes.one.tainted(kAssumed));
+        continue;
+      }
+      Value *own = values_.writeSomeLanes(result);
+      for (const ThreadId thread : group_.threads) {
+        own[thread] = own[thread].tainted(kAssumed);
+      }
+    }
+  }
+}
+
 void Branches::jump(uint32_t target) {
+  noteResultsOfLoops(target);
   const uint32_t loop = program_.blocks[target].loop;
   const bool toHeader = loop != kNone && program_.loops[loop].header == target;
   const bool repeats = toHeader && graph_.inLoop(group_.block, loop);

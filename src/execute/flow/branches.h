@@ -19,6 +19,7 @@ private:
                    std::vector<ThreadId> &others);
   void noteDecision(const Value &condition);
   void noteControl(const Lanes &condition, bool anyTaken, bool anyOther);
+  void noteResultsOfLoops(uint32_t target);
   void jump(uint32_t target);
 
   Evaluator &values_;

@@ -276,6 +276,10 @@ SourceLocation AstCode::locationOf(const clang::Stmt *origin) const {
                            : locate(sources, sources.getFileLoc(origin->getBeginLoc()));
 }
 
+bool AstCode::isInSystemHeader(const clang::Stmt *origin) const {
+  return origin != nullptr && context_.getSourceManager().isInSystemHeader(origin->getBeginLoc());
+}
+
 LaunchSite AstCode::siteOf(const clang::Stmt *launch) const {
   const clang::SourceManager &sources = context_.getSourceManager();
   const auto *call = llvm::cast<clang::CallExpr>(launch);

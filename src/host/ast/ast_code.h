@@ -51,6 +51,7 @@ public:
   std::string symbolOf(const Global &global) override;
   [[nodiscard]] std::string textOf(const clang::Stmt *origin) const override;
   [[nodiscard]] SourceLocation locationOf(const clang::Stmt *origin) const override;
+  [[nodiscard]] bool isInSystemHeader(const clang::Stmt *origin) const override;
   [[nodiscard]] LaunchSite siteOf(const clang::Stmt *launch) const override;
 
   [[nodiscard]] clang::ASTContext &context() const { return context_; }

@@ -170,6 +170,7 @@ public:
   virtual std::string symbolOf(const Global &global) = 0;
   [[nodiscard]] virtual std::string textOf(const clang::Stmt *origin) const = 0;
   [[nodiscard]] virtual SourceLocation locationOf(const clang::Stmt *origin) const = 0;
+  [[nodiscard]] virtual bool isInSystemHeader(const clang::Stmt *origin) const = 0;
   [[nodiscard]] virtual LaunchSite siteOf(const clang::Stmt *launch) const = 0;
 };
 

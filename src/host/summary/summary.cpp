@@ -67,6 +67,14 @@ private:
 
   void describePlace() {
     LaunchSite site = code_.siteOf(sighting_.site);
+    // A launch that a library makes stands at the user's call, where its text means nothing.
+    std::span<const clang::Stmt *const> callers = sighting_.callers;
+    const auto isLibrary = [&](const clang::Stmt *call) { return code_.isInSystemHeader(call); };
+    if (const auto own = std::ranges::find_if_not(callers, isLibrary);
+        isLibrary(sighting_.site) && own != callers.end()) {
+      site = {code_.locationOf(*own)};
+      callers = {own + 1, callers.end()};
+    }
     launch_.location = std::move(site.location);
     launch_.blockSpelling = std::move(site.block);
     launch_.bytesSpelling = std::move(site.bytes);
@@ -74,7 +82,7 @@ private:
     if (site.expansion.line != 0) {
       launch_.callers.push_back(std::move(site.expansion));
     }
-    for (const clang::Stmt *caller : sighting_.callers) {
+    for (const clang::Stmt *caller : callers) {
       launch_.callers.push_back(code_.locationOf(caller));
     }
     if (sighting_.outerCaller.line != 0) {
