@@ -1,6 +1,7 @@
 #include "smemlint/frontend/parse.h"
 
 #include "frontend/device_code.h"
+#include "frontend/doomed_parse.h"
 #include "frontend/includers.h"
 #include "frontend/library_watch.h"
 #include "frontend/paths.h"
@@ -26,7 +27,7 @@ using llvm::StringRef;
 constexpr size_t kMaxReportedErrors = 20;
 constexpr size_t kMostIncluders = 3;
 /// One repair may bring the next error to light.
-constexpr unsigned kMostRepairRounds = 4;
+constexpr unsigned kMostRepairRounds = 5;
 /// The name that the lines added for `--instantiate` go by.
 constexpr llvm::StringLiteral kInstantiations = "/smemlint-builtin/--instantiate";
 
@@ -59,6 +60,7 @@ struct Attempt {
   ParseRequest request;
   Shortcuts shortcuts;
   unsigned repairRounds = 0;
+  bool mayBeCutShort = true;
 };
 
 class ParseAction : public clang::ASTFrontendAction {
@@ -105,6 +107,15 @@ private:
         repairExecutionSpace(diagnostic, compiler.getSema(), edits);
       };
     }
+    if (attempt_.mayBeCutShort) {
+      cutShortIf(
+          compiler.getSema(),
+          [&] {
+            return !hasOnlyUnusedErrors() &&
+                   (!edits.empty() || (!log_.errors.empty() && withFewerShortcuts()));
+          },
+          cutShort_);
+    }
     ASTFrontendAction::ExecuteAction();
     log_.sema = nullptr;
     dialect_.edits = nullptr;
@@ -116,15 +127,14 @@ private:
              error.id != clang::diag::err_ovl_unresolvable;
     });
     retry = withFewerShortcuts();
-    // Another parse takes as long again, and is not worth it for code that nothing uses.
-    const auto isUnused = [](const CompileError &error) {
-      return error.unusedPattern != nullptr && !error.unusedPattern->isInvalidDecl();
-    };
-    if (!retry && !log_.errors.empty() && !dialect_.needsEdits &&
-        llvm::all_of(log_.errors, isUnused)) {
+    if (!retry && hasOnlyUnusedErrors()) {
       log_.errors.clear();
     } else if (!retry) {
       retry = repaired(edits);
+    }
+    if (cutShort_ && !retry) {
+      retry = attempt_;
+      retry->mayBeCutShort = false;
     }
     if (retry) {
       return;
@@ -145,6 +155,14 @@ private:
     }
     readUnit({attempt_.request, compiler, context_, dialect_, removed, log_.errors}, unit_);
     finished = true;
+  }
+
+  /// Another parse takes as long again, and is not worth it for code that nothing uses.
+  [[nodiscard]] bool hasOnlyUnusedErrors() const {
+    return !log_.errors.empty() && !dialect_.needsEdits &&
+           llvm::all_of(log_.errors, [](const CompileError &error) {
+             return error.unusedPattern != nullptr && !error.unusedPattern->isInvalidDecl();
+           });
   }
 
   /// Reading system headers early may have changed the parse.
@@ -170,8 +188,10 @@ private:
       return std::nullopt;
     }
     // Repaired text must not take the place of the real one in a precompiled header.
-    Attempt next{
-        attempt_.request, {attempt_.shortcuts.libraries, false, false}, attempt_.repairRounds + 1};
+    Attempt next{attempt_.request,
+                 {attempt_.shortcuts.libraries, false, false},
+                 attempt_.repairRounds + 1,
+                 /*mayBeCutShort=*/false};
     next.request.keepPreamble = false;
     texts.merge(next.request.buffers);
     next.request.buffers = std::move(texts);
@@ -187,6 +207,7 @@ private:
   ErrorLog &log_;
   ParsedUnit &unit_;
   Dialect dialect_;
+  bool cutShort_ = false;
 };
 
 llvm::Expected<std::string> readSource(const std::string &path, SourceFileSystem &files) {

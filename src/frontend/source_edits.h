@@ -31,6 +31,7 @@ public:
   void insertBefore(const clang::Token &token, std::string text);
   void insertAfter(const clang::Token &token, std::string text);
 
+  [[nodiscard]] bool empty() const { return changes_.empty(); }
   /// The new text of each file that has changed, by absolute path.
   [[nodiscard]] std::map<std::string, std::string> apply(SourceFileSystem &files) const;
 
