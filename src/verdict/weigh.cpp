@@ -16,6 +16,11 @@ namespace {
 
 constexpr size_t kMostInputs = 16;
 
+bool hasOtherSizes(const Plan &a, const Plan &b) {
+  return a.policy == b.policy &&
+         (a.scenario.values != b.scenario.values || a.given.arguments != b.given.arguments);
+}
+
 /// Whether the fault uses only values that the code fixes.
 bool isFixed(const Program &program, const Outcome &outcome, const Sighting &sighting) {
   const symbolic::Scenario &scenario = outcome.plan.scenario;
@@ -31,6 +36,15 @@ bool isFixed(const Program &program, const Outcome &outcome, const Sighting &sig
          !scenario.blockAssumed &&
          (!scenario.gridAssumed || scenario.blockIndex == kOrigin ||
           (outcome.result.taints & kChosen) == 0);
+}
+
+/// Whether other arguments keep the two accesses of a race apart, as by a trip of a loop that
+/// holds a barrier.
+bool otherArgumentsOrder(const Experiments &experiments, const Explorer &explorer,
+                         const Outcome &outcome, const Sighting &race) {
+  return race.is<Race>() && std::ranges::any_of(explorer.outcomes(), [&](const Outcome &run) {
+           return hasOtherSizes(run.plan, outcome.plan) && experiments.read(run, race).clean();
+         });
 }
 
 /// With ordinary inputs, and at addresses that no input moves, a fault needs nothing but to be
@@ -306,9 +320,7 @@ private:
     const Sighting &fault = *witness_.sighting;
     const Plan &plan = witness_.outcome->plan;
     const auto isCleanForOtherSizes = [&](const Outcome &run) {
-      const bool otherSizes = run.plan.scenario.values != plan.scenario.values ||
-                              run.plan.given.arguments != plan.given.arguments;
-      return otherSizes && run.plan.policy == plan.policy && experiments_.read(run, fault).clean();
+      return hasOtherSizes(run.plan, plan) && experiments_.read(run, fault).clean();
     };
     return plan.given.memory.empty() && !racesAtMostSizes_ &&
            (fault.has(kAtAssumedAddress) || !fault.is<Race, Divergence>()) &&
@@ -352,7 +364,8 @@ Weight weigh(Experiments &experiments, Explorer &explorer, const Outcome &outcom
              const Sighting &sighting) {
   const bool fixed = isFixed(experiments.program(), outcome, sighting);
   Weight plain{.observation = observe(outcome, sighting.event)};
-  plain.observation.assumed = !fixed;
+  plain.observation.assumed =
+      !fixed || otherArgumentsOrder(experiments, explorer, outcome, sighting);
   const bool otherShapeIsClean =
       std::ranges::any_of(explorer.otherShapes(), [&](const Outcome &other) {
         return experiments.read(other, sighting).clean() &&
