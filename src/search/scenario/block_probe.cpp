@@ -30,23 +30,24 @@ struct Value {
   bool operator==(const Value &) const = default;
 };
 
+/// What the threads that were followed have touched.
+struct Reach {
+  std::set<const void *> faults;
+  std::map<std::pair<uint32_t, uint64_t>, double> filled;
+};
+
 class Probe {
 public:
-  Probe(const program::Program &program, Dim3 shape)
-      : program_(program), shape_(shape), registers_(program.registerCount),
-        incoming_(program.registerCount), reached_(program.blocks.size()),
-        left_(program.loops.size()) {}
+  Probe(const program::Program &program, Dim3 shape, Dim3 thread, Reach &reach)
+      : program_(program), shape_(shape), thread_(thread), reach_(reach),
+        registers_(program.registerCount), incoming_(program.registerCount),
+        reached_(program.blocks.size()), left_(program.loops.size()) {}
 
-  Fit run() {
+  void run() {
     reached_[0] = true;
     for (uint32_t index = 0; index < program_.blocks.size();) {
       index = reached_[index] ? runBlock(index) : index + 1;
     }
-    Fit fit{.faults = static_cast<unsigned>(faults_.size())};
-    for (const auto &[array, share] : filled_) {
-      fit.filled += share / static_cast<double>(filled_.size());
-    }
-    return fit;
   }
 
 private:
@@ -80,7 +81,7 @@ private:
     }
     const uint32_t target = condition.bits != 0 ? block.target : block.otherwise;
     if (program_.blocks[target].exit == Block::Exit::Trap) {
-      faults_.insert(&block);
+      reach_.faults.insert(&block);
     }
     follow(index, target);
   }
@@ -165,18 +166,20 @@ private:
 
   [[nodiscard]] Value special(SpecialRegister which) const {
     const std::array<uint64_t, 3> extents{shape_.x, shape_.y, shape_.z};
+    const std::array<uint64_t, 3> thread{thread_.x, thread_.y, thread_.z};
+    const uint64_t rank = thread[0] + extents[0] * (thread[1] + extents[1] * thread[2]);
     const auto index = static_cast<unsigned>(which);
     if (which <= SpecialRegister::ThreadZ) {
-      return {true, true, kNone, extents[index] - 1};
+      return {true, true, kNone, thread[index]};
     }
     if (which <= SpecialRegister::BlockDimZ) {
       return {true, true, kNone, extents[index - extents.size()]};
     }
     if (which == SpecialRegister::Lane) {
-      return {true, false, kNone, (shape_.volume() - 1) % kWarpSize};
+      return {true, false, kNone, rank % kWarpSize};
     }
     if (which == SpecialRegister::Warp) {
-      return {true, true, kNone, (shape_.volume() - 1) / kWarpSize};
+      return {true, true, kNone, rank / kWarpSize};
     }
     return {};
   }
@@ -207,22 +210,22 @@ private:
       return;
     }
     if (index.bits >= array.second) {
-      faults_.insert(&instruction);
+      reach_.faults.insert(&instruction);
       return;
     }
-    double &share = filled_[array];
+    double &share = reach_.filled[array];
     share =
         std::max(share, static_cast<double>(index.bits + 1) / static_cast<double>(array.second));
   }
 
   const program::Program &program_;
   Dim3 shape_;
+  Dim3 thread_;
+  Reach &reach_;
   std::vector<Value> registers_;
   std::vector<Value> incoming_; ///< For each phi, what the edges followed so far agree on.
   std::vector<bool> reached_;
   std::vector<bool> left_; ///< By loop: it may have ended, so it is not repeated.
-  std::set<const void *> faults_;
-  std::map<std::pair<uint32_t, uint64_t>, double> filled_;
   uint64_t steps_ = 0;
   uint32_t next_ = 0;
 };
@@ -230,7 +233,21 @@ private:
 } // namespace
 
 Fit probeBlock(const program::Program &program, Dim3 block) {
-  return program.blocks.empty() ? Fit{} : Probe(program, block).run();
+  if (program.blocks.empty()) {
+    return {};
+  }
+  Reach reach;
+  Probe(program, block, {block.x - 1, block.y - 1, block.z - 1}, reach).run();
+  Fit fit;
+  for (const auto &[array, share] : reach.filled) {
+    fit.filled += share / static_cast<double>(reach.filled.size());
+  }
+  // The first thread of a row often stores the row's result.
+  if (block.x > 1 && block.volume() > block.x) {
+    Probe(program, block, {0, block.y - 1, block.z - 1}, reach).run();
+  }
+  fit.faults = static_cast<unsigned>(reach.faults.size());
+  return fit;
 }
 
 } // namespace smemlint::search

@@ -10,7 +10,7 @@ struct Fit {
   double filled = 0;   ///< The mean share of each thread-indexed array up to its highest index.
 };
 
-/// Follows the last thread of a block alone, with unknown arguments and data.
+/// Follows the first and the last thread of a block's last row, with unknown arguments and data.
 Fit probeBlock(const program::Program &program, Dim3 block);
 
 } // namespace smemlint::search
