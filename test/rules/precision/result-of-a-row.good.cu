@@ -1,6 +1,6 @@
 // No launch is in sight. Only the first thread of each row touches `best`, which says that there
 // are four rows.
-__global__ void bestOfRows(const float *in, float *out, int rows) {
+__global__ void bestOfRows(const float *in, float *out, int rows) { // expect-proved: a block of 64x4 threads
   __shared__ float best[4];
   if (threadIdx.y == 0 && threadIdx.x < 4) best[threadIdx.x] = 0;
   __syncthreads();
