@@ -126,6 +126,7 @@ public:
     if (!explorer_.outcomes().empty() && restsOnOpaqueValue()) {
       return conclude();
     }
+    overrunsAtAnySize_ = overrunsAtSmallSizes();
     const std::vector<Input> shrunk = shrinkWitness();
     for (const Input &input : inputs_) {
       if (std::ranges::count(shrunk, input) == 0 &&
@@ -168,6 +169,18 @@ private:
       std::optional<Cure> cure = findCure(experiments_, witness_, input, value);
       return cure && !isMeant(experiments_, *cure) && !accept(std::move(cure));
     });
+  }
+
+  /// Whether an access that no input moves is out of bounds even when every size is small. Then
+  /// inputs that there is no budget to try are not likely to excuse it.
+  bool overrunsAtSmallSizes() {
+    const Sighting &fault = *witness_.sighting;
+    if (!fault.is<OutOfBounds>() || fault.has(kAtAssumedAddress | kAtDataIndex) ||
+        witness_.outcome->plan.scenario.blockAssumed) {
+      return false;
+    }
+    const std::optional<Plan> small = explorer_.smallPlan();
+    return small && experiments_.test(*small, fault).faulty();
   }
 
   /// Makes the trials cheaper. Returns the inputs for which the fault shows at a small ragged value
@@ -308,7 +321,7 @@ private:
                (fault.is<UninitializedRead>() || fault.has(kAtDataIndex) ||
                 needsUnexplainedSizes())) {
       weight.kind = Weight::Kind::Relation;
-    } else if ((experiments_.refused() != refusedBefore_ && ofSizes) ||
+    } else if ((experiments_.refused() != refusedBefore_ && ofSizes && !overrunsAtAnySize_) ||
                (meant_.empty() && needsUnexplainedSizes())) {
       weight.kind = Weight::Kind::Unclear;
     }
@@ -324,7 +337,8 @@ private:
     };
     return plan.given.memory.empty() && !racesAtMostSizes_ &&
            (fault.has(kAtAssumedAddress) || !fault.is<Race, Divergence>()) &&
-           (leftOutInputs_ || std::ranges::any_of(explorer_.outcomes(), isCleanForOtherSizes));
+           ((leftOutInputs_ && !overrunsAtAnySize_) ||
+            std::ranges::any_of(explorer_.outcomes(), isCleanForOtherSizes));
   }
 
   /// With no launch in sight, only the size of a static array makes a condition worth a note.
@@ -347,6 +361,7 @@ private:
   uint64_t refusedBefore_ = experiments_.refused();
   bool leftOutInputs_ = false;
   bool racesAtMostSizes_ = false;
+  bool overrunsAtAnySize_ = false;
   std::vector<Cure> meant_;
   std::optional<Cure> unmeant_;
 };
