@@ -34,7 +34,11 @@ std::vector<StringRef> includedNames(StringRef text) {
   std::vector<StringRef> names;
   for (const StringRef line : llvm::split(text, '\n')) {
     StringRef rest = line.ltrim();
-    if (rest.consume_front("#") && (rest = rest.ltrim()).consume_front("include")) {
+    if (!rest.consume_front("#")) {
+      continue;
+    }
+    rest = rest.ltrim();
+    if (rest.consume_front("include")) {
       names.push_back(
           rest.ltrim().substr(1).take_until([](char end) { return end == '>' || end == '"'; }));
     }
