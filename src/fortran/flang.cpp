@@ -88,8 +88,7 @@ std::string withDeviceProcedures(StringRef text) {
   return result;
 }
 
-/// As MLIR writes a string.
-std::string quoted(StringRef text) {
+std::string mlirString(StringRef text) {
   std::string result = "\"";
   llvm::raw_string_ostream stream(result);
   llvm::printEscapedString(text, stream);
@@ -213,8 +212,9 @@ Flang::generateIr(const Source &source, Symbols &symbols, llvm::LLVMContext &con
   const std::string rewritten = rewriteCudaOperations(readText(pathOf(kHlfir)), symbols);
   const std::string plain = pathOf("plain.mlir");
   const std::string ir = pathOf("plain.ll");
-  if (llvm::Error error = writeText(
-          plain, llvm::join(llvm::split(rewritten, quoted(pathOf(kCopy))), quoted(source.path)))) {
+  if (llvm::Error error =
+          writeText(plain, llvm::join(llvm::split(rewritten, mlirString(pathOf(kCopy))),
+                                      mlirString(source.path)))) {
     return error;
   }
   // At -O1 Flang turns array syntax into loops. LLVM's passes, which assume no races, do not run.
