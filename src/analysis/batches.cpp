@@ -2,13 +2,16 @@
 
 #include "analysis/codec.h"
 
+#include <algorithm>
 #include <chrono>
 #include <map>
+#include <set>
 
 namespace smemlint::analysis {
 namespace {
 
 constexpr size_t kLargestBatch = 16;
+constexpr size_t kPilots = 4;
 /// Less work than this is not worth new processes.
 constexpr std::chrono::milliseconds kTimeAlone{150};
 
@@ -33,6 +36,27 @@ void emitOutcome(const std::string &file, Batch batch, const WorkerOutcome &outc
 }
 
 } // namespace
+
+size_t movePilotsToFront(std::vector<frontend::ParsedKernel> &kernels) {
+  std::map<SourceLocation, std::vector<size_t>> instances;
+  for (size_t index = 0; index < kernels.size(); ++index) {
+    if (!kernels[index].symbol.empty()) {
+      instances[kernels[index].report.location].push_back(index);
+    }
+  }
+  std::set<size_t> pilots;
+  for (const auto &[location, indexes] : instances) {
+    if (indexes.size() > kLargestBatch) {
+      pilots.insert(indexes.begin(), indexes.begin() + kPilots);
+    }
+  }
+  auto front = kernels.begin();
+  for (const size_t index : pilots) {
+    const auto pilot = kernels.begin() + static_cast<ptrdiff_t>(index);
+    std::rotate(front++, pilot, pilot + 1);
+  }
+  return pilots.size();
+}
 
 std::vector<Batch> splitIntoBatches(std::span<const frontend::ParsedKernel> kernels) {
   std::vector<Batch> batches;

@@ -12,6 +12,10 @@ using Emit = std::function<void(const UnitResult &)>;
 /// template.
 using Batch = std::span<const frontend::ParsedKernel>;
 
+/// Moves a few instances of each template that fills several batches to the front, and counts them.
+/// They are analysed first, so that no batch has to learn again what they show.
+size_t movePilotsToFront(std::vector<frontend::ParsedKernel> &kernels);
+
 /// Does not depend on the cores, so that results do not either.
 std::vector<Batch> splitIntoBatches(std::span<const frontend::ParsedKernel> kernels);
 

@@ -2,7 +2,6 @@
 
 #include "analysis/stopwatch.h"
 #include "smemlint/checks/launches.h"
-#include "smemlint/verdict/verdict.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -31,21 +30,15 @@ search::Overrides overridesFor(const Job &job, const std::string &name) {
 
 } // namespace
 
-struct KernelAnalysis::Shared {
-  verdict::Options options;
-};
-
 KernelAnalysis::KernelAnalysis(const Job &job, std::string file, unsigned instances,
                                const checks::Outline *outline)
     : job_(job), file_(std::move(file)), outline_(outline),
-      shared_(new Shared{{.architecture = job.request.command.architecture,
-                          .warpAccesses = job.checks.contains("bank-conflict"),
-                          .proofs = job.proofs,
-                          .controls = job.checks.contains(checks::kLaunchRule),
-                          .effort = job.deep ? kDeepEffort : 1,
-                          .instances = instances}}) {}
-
-KernelAnalysis::~KernelAnalysis() = default;
+      options_{.architecture = job.request.command.architecture,
+               .warpAccesses = job.checks.contains("bank-conflict"),
+               .proofs = job.proofs,
+               .controls = job.checks.contains(checks::kLaunchRule),
+               .effort = job.deep ? kDeepEffort : 1,
+               .instances = instances} {}
 
 UnitResult KernelAnalysis::analyse(const program::Program &program,
                                    const std::vector<symbolic::Launch> &launches,
@@ -61,7 +54,7 @@ UnitResult KernelAnalysis::analyse(const program::Program &program,
   }
   stopwatch.lap("scenarios", report.name);
 
-  verdict::Verdict verdict = verdict::judge(program, scenarios, shared_->options);
+  verdict::Verdict verdict = verdict::judge(program, scenarios, options_, experience_);
   verdict.report.name = std::move(report.name);
   verdict.report.location = std::move(report.location);
   report = std::move(verdict.report);

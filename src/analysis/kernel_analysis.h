@@ -2,8 +2,7 @@
 
 #include "analysis/unit_result.h"
 #include "smemlint/checks/checks.h"
-
-#include <memory>
+#include "smemlint/verdict/verdict.h"
 
 namespace smemlint::analysis {
 
@@ -12,18 +11,16 @@ class KernelAnalysis {
 public:
   KernelAnalysis(const Job &job, std::string file, unsigned instances,
                  const checks::Outline *outline);
-  ~KernelAnalysis();
 
   UnitResult analyse(const program::Program &program, const std::vector<symbolic::Launch> &launches,
                      KernelReport report);
 
 private:
-  struct Shared;
-
   const Job &job_;
   std::string file_;
   const checks::Outline *outline_;
-  std::unique_ptr<Shared> shared_; ///< What the instances learn from each other.
+  verdict::Options options_;
+  verdict::Experience experience_;
 };
 
 } // namespace smemlint::analysis

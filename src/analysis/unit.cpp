@@ -128,6 +128,7 @@ void analyseUnit(Job job, const SpareCores &spare, const Emit &emit) {
   llvm::LLVMContext context;
   std::shared_ptr<const checks::Outline> outline;
   frontend::ParsedUnit unit = parseUnit(job, context, outline);
+  const size_t pilots = movePilotsToFront(unit.kernels);
   emit(firstPiece(job, unit));
   std::erase_if(unit.kernels, [](const auto &parsed) { return parsed.symbol.empty(); });
   if (unit.kernels.empty()) {
@@ -142,13 +143,22 @@ void analyseUnit(Job job, const SpareCores &spare, const Emit &emit) {
   }
   const std::string &file = unit.includer.empty() ? job.request.command.file : unit.includer;
   lower::Lowering lowering(*unit.module, unit.facts);
+  std::map<SourceLocation, KernelAnalysis> analyses;
+  for (const auto &[location, count] : instances) {
+    analyses.try_emplace(location, job, file, count, outline.get());
+  }
+  const Batch kernels = unit.kernels;
+  for (const frontend::ParsedKernel &pilot : kernels.first(pilots)) {
+    emit(analyseKernel(job, pilot, lowering, analyses.at(pilot.report.location)));
+  }
   const auto analyseBatch = [&](Batch batch, const Emit &emitPiece) {
-    KernelAnalysis analysis(job, file, instances[batch.front().report.location], outline.get());
+    KernelAnalysis analysis = analyses.at(batch.front().report.location);
     for (const frontend::ParsedKernel &parsed : batch) {
       emitPiece(analyseKernel(job, parsed, lowering, analysis));
     }
   };
-  runBatches(job.request.command.file, splitIntoBatches(unit.kernels), analyseBatch, emit, spare);
+  runBatches(job.request.command.file, splitIntoBatches(kernels.subspan(pilots)), analyseBatch,
+             emit, spare);
 }
 
 UnitResult assemble(const Job &job, std::vector<UnitResult> pieces, const std::string &failure) {

@@ -3,6 +3,7 @@
 #include "smemlint/execute/run.h"
 
 #include <unordered_set>
+#include <utility>
 
 namespace smemlint::execute {
 
@@ -30,7 +31,9 @@ public:
   bool isNew(uint64_t key, size_t kind, uint32_t circumstances, uint16_t traits,
              uint16_t otherTraits) {
     const uint64_t facts = uint64_t{circumstances} << 32U | uint64_t{traits} << 16U | otherTraits;
-    return reported_.insert(mix(mix(key, kind), facts)).second;
+    const uint64_t hash = mix(mix(key, kind), facts);
+    // A whole group often has the same to report.
+    return std::exchange(lastReported_, hash) != hash && reported_.insert(hash).second;
   }
   void add(Sighting sighting) {
     sighting.key = mix(sighting.key, sighting.event.index());
@@ -63,6 +66,7 @@ public:
 private:
   const Program &program_;
   std::unordered_set<uint64_t> reported_;
+  uint64_t lastReported_ = 0;
   std::pair<uint32_t, uint32_t> unordered_{UINT32_MAX, 0};
   bool offPath_ = false;
   bool stopped_ = false;

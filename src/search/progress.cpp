@@ -87,6 +87,17 @@ bool Progress::dataHidesWork() const {
   return false;
 }
 
+bool Progress::isComplete() const {
+  for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
+    for (const bool side : {true, false}) {
+      if (!isImpossible(index, side) && isWorthTaking(index, side)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
 std::vector<uint32_t> Progress::branchesThatMayEndLoops() const {
   std::vector<uint32_t> branches;
   for (auto index = static_cast<uint32_t>(program_.blocks.size()); index-- > 0;) {

@@ -90,6 +90,9 @@ std::vector<Input> inputsOf(const Program &program, const Plan &plan, const Path
                            scalarAt(program, leaf.slot.first, leaf.slot.second).name});
     }
   }
+  for (const uint32_t side : plan.scenario.guessedSides) {
+    used[side] = false;
+  }
   std::vector<Input> inputs;
   for (uint32_t index = 0; index < used.size(); ++index) {
     if (const symbolic::Unknown &unknown = launch.unknowns[index]; used[index]) {
@@ -99,6 +102,21 @@ std::vector<Input> inputsOf(const Program &program, const Plan &plan, const Path
   }
   inputs.insert(inputs.end(), arguments.begin(), arguments.end());
   return inputs;
+}
+
+bool fixTheSame(const symbolic::Scenario &a, const symbolic::Scenario &b) {
+  const auto fixedIn = [](const symbolic::Scenario &scenario) {
+    const symbolic::Launch &launch = *scenario.launch;
+    const std::vector<int64_t> results = evaluateAll(launch, scenario.values);
+    std::vector<std::array<int64_t, 3>> constants;
+    for (const symbolic::Argument &argument : launch.arguments) {
+      if (argument.value != symbolic::kNoExpr && isConstant(launch, {&argument.value, 1})) {
+        constants.push_back({argument.parameter, argument.offset, results[argument.value]});
+      }
+    }
+    return std::tuple(scenario.block, scenario.cluster, scenario.dynamicBytes, constants);
+  };
+  return fixedIn(a) == fixedIn(b);
 }
 
 Runner::Runner(const Program &program, Options options)
@@ -217,6 +235,7 @@ Outcome Runner::runOn(const Plan &plan, Slice &slice, Detail detail) {
   const bool unfinished = outcome.result.end == End::OutOfSteps;
   steps_ += searches ? outcome.result.steps / (unfinished && !ranOutOfSteps_ ? 4 : 1) : 0;
   replaySteps_ += plan.purpose == Plan::Purpose::Counterexample ? outcome.result.steps : 0;
+  allSteps_ += outcome.result.steps;
   ranOutOfSteps_ |= unfinished;
   longestRun_ = std::max(longestRun_, unfinished ? 0 : outcome.result.steps);
   trace(program(), plan, detail, outcome.result);
@@ -230,6 +249,10 @@ Outcome Runner::runOn(const Plan &plan, Slice &slice, Detail detail) {
   return outcome;
 }
 
+bool Runner::isCheap(const RunResult &result) const {
+  return result.steps <= kCheapRun * options.effort / options.instances;
+}
+
 /// What was harmless once is not looked into again, unless that is cheap or asked for.
 Outcome Runner::settle(Outcome outcome, Doubts doubts) {
   std::vector<Sighting> open;
@@ -241,12 +264,16 @@ Outcome Runner::settle(Outcome outcome, Doubts doubts) {
         {doubt.has(kUseUnknown) ? Shortcut::Kind::UnwrittenValues : Shortcut::Kind::StoredValues,
          program().instructions[doubt.instruction].site});
   };
+  // A counterexample that overruns an array has shown what it was for, and the rest may follow.
+  const bool isDone = outcome.plan.purpose == Plan::Purpose::Counterexample &&
+                      !isCheap(outcome.result) &&
+                      std::ranges::any_of(outcome.result.sightings, &Sighting::is<OutOfBounds>);
   for (const Sighting &sighting : outcome.result.sightings) {
     if (!isDoubt(sighting)) {
       continue;
     }
-    if (doubts == Doubts::SettleOnce && clearedDoubts_.contains(sighting.key) &&
-        !outcome.result.isExact()) {
+    if (isDone || (doubts == Doubts::SettleOnce && clearedDoubts_.contains(sighting.key) &&
+                   !outcome.result.isExact())) {
       leave(sighting);
       continue;
     }
@@ -261,14 +288,14 @@ Outcome Runner::settle(Outcome outcome, Doubts doubts) {
     Outcome detailed = loads.empty() ? runOn(outcome.plan, sliceAt(present), present)
                                      : followUnwritten(outcome.plan, loads, present);
     const bool failed = detailed.result.end == End::OutOfSteps;
-    const bool cheap = detailed.result.steps <= kCheapRun * options.effort / options.instances;
+    const bool cheap = isCheap(detailed.result);
     for (const Sighting &doubt : open) {
       if (failed) {
         leave(doubt);
       }
       if (failed || (!cheap && !bearsOut(detailed.result, doubt))) {
         clearedDoubts_.insert(doubt.key);
-      } else if (doubt.has(kValuesUnknown)) {
+      } else if (doubt.has(kValuesUnknown) && (cheap || !borneOut_.insert(doubt.key).second)) {
         detail_ = Detail::StoredValues;
       }
     }

@@ -1,4 +1,4 @@
-smemlint_stage(symbolic smemlint_program)
+smemlint_stage(symbolic smemlint_program smemlint_llvm)
 target_link_libraries(smemlint_symbolic PRIVATE smemlint_z3)
 if(NOT CMAKE_BUILD_TYPE)
   target_compile_options(smemlint_symbolic PRIVATE -O2)

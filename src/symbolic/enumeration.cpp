@@ -2,6 +2,8 @@
 
 #include "symbolic/ranges.h"
 
+#include <bit>
+
 namespace smemlint::symbolic {
 
 using program::Op;
@@ -15,7 +17,12 @@ Range divide(Op op, Range a, Range b) {
   if (!isExact(b) || b.low <= 0 || isUnbounded(a.low) || isUnbounded(a.high)) {
     return {};
   }
-  const Range quotient{floorDivide(a.low, b.low), floorDivide(a.high, b.low)};
+  const auto floorOf = [&](int64_t end) {
+    const auto divisor = static_cast<uint64_t>(b.low);
+    return std::has_single_bit(divisor) ? end >> std::countr_zero(divisor)
+                                        : floorDivide(end, b.low);
+  };
+  const Range quotient{floorOf(a.low), floorOf(a.high)};
   if (op == Op::UDiv) {
     return quotient;
   }
@@ -23,7 +30,7 @@ Range divide(Op op, Range a, Range b) {
   return isExact(quotient) ? Range{a.low - whole, a.high - whole} : Range{0, b.low - 1};
 }
 
-Range applyToRanges(Op op, Range a, Range b, Range c) {
+[[gnu::always_inline]] inline Range applyToRanges(Op op, Range a, Range b, Range c) {
   switch (op) {
   case Op::Add:
     return sum(a, b);
@@ -45,6 +52,24 @@ Range applyToRanges(Op op, Range a, Range b, Range c) {
            : a.high == 0 ? c
                          : Range{std::min(b.low, c.low), std::max(b.high, c.high)};
   }
+}
+
+using Column = Enumeration::Column;
+
+/// The innermost loop, compiled once for each operation.
+template <Op Operator>
+void applyToAll(const Column &a, const Column &b, const Column &c, Range whole,
+                std::span<Range> results) {
+  for (size_t point = 0; point < results.size(); ++point) {
+    const Range range = applyToRanges(Operator, a[point], b[point], c[point]);
+    results[point] = {std::max(range.low, whole.low), std::min(range.high, whole.high)};
+  }
+}
+
+template <Op... Operators> auto loopFor(Op op) {
+  auto *loop = &applyToAll<Op::Select>;
+  ((loop = op == Operators ? &applyToAll<Operators> : loop), ...);
+  return loop;
 }
 
 } // namespace
@@ -91,13 +116,12 @@ std::vector<Range> Enumeration::compute(ExprId id) {
   const Column &b = (*this)[expr.operands[1]];
   const Column &c = (*this)[expr.op == Op::Select ? expr.operands[2] : Pool::kFalse];
   ranges.resize(a.isUniform() && b.isUniform() && c.isUniform() ? 1 : points_);
-  bool uniform = true;
-  for (size_t point = 0; point < ranges.size(); ++point) {
-    const Range range = applyToRanges(expr.op, a[point], b[point], c[point]);
-    ranges[point] = {std::max(range.low, whole.low), std::min(range.high, whole.high)};
-    uniform &= ranges[point].low == ranges[0].low && ranges[point].high == ranges[0].high;
+  loopFor<Op::Add, Op::Mul, Op::UDiv, Op::URem, Op::SLe, Op::Eq, Op::And, Op::Xor>(expr.op)(
+      a, b, c, whole, ranges);
+  if (std::ranges::all_of(ranges, [&](Range range) { return range == ranges.front(); })) {
+    return {ranges.front()};
   }
-  return uniform ? std::vector{ranges[0]} : ranges;
+  return ranges;
 }
 
 } // namespace smemlint::symbolic

@@ -2,6 +2,8 @@
 
 #include "symbolic/ranges.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <numeric>
 #include <utility>
 
@@ -21,7 +23,7 @@ constexpr int64_t kArgumentList = -1;
 
 } // namespace
 
-size_t Pool::Hash::operator()(const Expr &expr) const {
+unsigned Pool::ExprInfo::getHashValue(const Expr &expr) {
   const auto [a, b, c] = expr.operands;
   return keyOf({static_cast<uint64_t>(expr.value), uint64_t{a} << 32U | b,
                 uint64_t{c} << 32U | static_cast<uint64_t>(expr.op) << 8U |
@@ -213,7 +215,7 @@ std::pair<ExprId, ExprId> Pool::split(ExprId id, int64_t divisor) {
   Linear rest = linear(id);
   Linear whole{.constant = floorDivide(rest.constant, divisor)};
   rest.constant -= whole.constant * divisor;
-  std::erase_if(rest.terms, [&](const auto &term) {
+  llvm::erase_if(rest.terms, [&](const auto &term) {
     if (term.second % divisor == 0) {
       whole.terms.emplace_back(term.first, term.second / divisor);
     }
@@ -330,7 +332,7 @@ void Pool::dropSmallTerms(Linear &atMostZero) const {
     const Range range = rangeOf(small);
     if (!small.terms.empty() && !isUnbounded(range.low) && !isUnbounded(range.high) &&
         floorDivide(-range.low, unit) == floorDivide(-range.high, unit)) {
-      std::erase_if(atMostZero.terms, isSmall);
+      llvm::erase_if(atMostZero.terms, isSmall);
       atMostZero.constant = range.high;
       return;
     }

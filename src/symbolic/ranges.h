@@ -22,6 +22,9 @@ inline Range sum(Range a, Range b) {
 }
 
 inline Range productOf(Range a, Range b) {
+  if (a.within(0, INT32_MAX) && b.within(0, INT32_MAX)) {
+    return {a.low * b.low, a.high * b.high};
+  }
   const auto times = [](int64_t x, int64_t y) {
     if (x != 0 && y != 0 && (isUnbounded(x) || isUnbounded(y))) {
       return (x < 0) == (y < 0) ? INT64_MAX : INT64_MIN;

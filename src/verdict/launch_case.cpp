@@ -163,6 +163,12 @@ void LaunchCase::weighNewRuns() {
   }
 }
 
+bool LaunchCase::showsFault() const {
+  return std::ranges::any_of(explorer.outcomes(), [](const Outcome &run) {
+    return !run.trapped() && !std::ranges::all_of(run.result.sightings, &Sighting::is<WarpAccess>);
+  });
+}
+
 bool LaunchCase::hasUnclearFault() const {
   return std::ranges::any_of(
       entries_, [](const Entry &entry) { return entry.weight.kind == Weight::Kind::Unclear; });
@@ -270,6 +276,21 @@ void LaunchCase::conclude(std::vector<Observation> &observations, Status &status
     } else if (!weight.observation.unmeant || !onlyExcludesZero(*weight.observation.condition)) {
       observations.push_back(weight.observation);
     }
+  }
+}
+
+void LaunchCase::noteFates(Siblings &siblings) const {
+  using enum Siblings::Fate;
+  for (const Outcome &run : explorer.outcomes()) {
+    for (const Sighting &sighting : run.result.sightings) {
+      siblings.note(runner_.program(), sighting, Unexplained);
+    }
+  }
+  for (const auto &[sighting, weight] : entries_) {
+    siblings.note(runner_.program(), sighting,
+                  weight.kind == Weight::Kind::Fault       ? Reported
+                  : weight.kind == Weight::Kind::Condition ? Condition
+                                                           : Unexplained);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "smemlint/verdict/siblings.h"
 #include "verdict/status.h"
 #include "verdict/weigh.h"
 
@@ -29,6 +30,8 @@ public:
   /// Weighs the launch of a plan that CUDA refuses, if it does. Returns whether it does.
   bool weighCapacity(const Plan &plan);
 
+  /// Whether any run shows a fault, weighed or not.
+  [[nodiscard]] bool showsFault() const;
   /// Whether there is a fault of a kind that a proof rules out.
   [[nodiscard]] bool hasProvableFault() const;
   [[nodiscard]] bool hasUnclearFault() const;
@@ -39,6 +42,7 @@ public:
   /// Looks for an input that meets what the kernel needs of its data too, for a GPU to replay.
   void findControl();
   void conclude(std::vector<Observation> &observations, Status &status) const;
+  void noteFates(Siblings &siblings) const;
 
 private:
   struct Entry {

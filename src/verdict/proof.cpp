@@ -75,25 +75,30 @@ std::vector<bool> findToolkitAccesses(const Graph &graph) {
   return found;
 }
 
+symbolic::Scenario withOnlyValue(symbolic::Scenario scenario, uint32_t index, int64_t value) {
+  auto launch = std::make_shared<symbolic::Launch>(*scenario.launch);
+  scenario.values[index] = launch->unknowns[index].min = launch->unknowns[index].max = value;
+  scenario.launch = std::move(launch);
+  return scenario;
+}
+
 /// The launch once for each value of the inputs that have only a few, such as a power of two up to
 /// some limit. With those fixed, most of what the solver would labour at can be computed.
-std::vector<symbolic::Scenario> splitIntoCases(const Outcome &run) {
+std::vector<symbolic::Scenario> splitIntoCases(const symbolic::Scenario &scenario,
+                                               std::span<const Input> inputs) {
   constexpr size_t kMostCases = 16;
-  std::vector<symbolic::Scenario> cases{run.plan.scenario};
-  for (const Input &input : run.inputs) {
+  std::vector<symbolic::Scenario> cases{scenario};
+  for (const Input &input : inputs) {
     if (input.kind != Input::Kind::HostUnknown || input.max == 1) {
       continue;
     }
     const uint32_t index = input.slot.first;
     const std::vector<int64_t> values =
-        admittedValues(*run.plan.scenario.launch, index, kMostCases / cases.size());
+        admittedValues(*scenario.launch, index, kMostCases / cases.size());
     for (const symbolic::Scenario &whole :
          values.size() < 2 ? std::vector<symbolic::Scenario>() : std::exchange(cases, {})) {
       for (const int64_t value : values) {
-        auto launch = std::make_shared<symbolic::Launch>(*whole.launch);
-        symbolic::Scenario &part = cases.emplace_back(whole);
-        part.values[index] = launch->unknowns[index].min = launch->unknowns[index].max = value;
-        part.launch = std::move(launch);
+        cases.push_back(withOnlyValue(whole, index, value));
       }
     }
   }
@@ -112,8 +117,14 @@ Plan enlarged(Plan plan, std::span<const Input> inputs, uint32_t mostThreads) {
 
 Proof::Proof(Runner &runner, LaunchCase &launch, std::string architecture, uint64_t budget)
     : runner_(runner), launch_(launch), architecture_(std::move(architecture)), budget_(budget),
-      generic_(launch.explorer.outcomes().front().plan),
-      exempt_(findToolkitAccesses(runner.graph)) {}
+      generic_(launch.explorer.outcomes().front().plan), exempt_(findToolkitAccesses(runner.graph)),
+      whole_(generic_.scenario) {
+  for (const uint32_t side : generic_.scenario.guessedSides) {
+    whole_ = withOnlyValue(whole_, side, whole_.values[side]);
+    launch.assumptions.push_back(whole_.launch->unknowns[side].name +
+                                 " == " + std::to_string(whole_.values[side]));
+  }
+}
 
 void Proof::start(Detail detail) {
   spent_ += prover_ ? prover_->spent() : 0;
@@ -215,8 +226,14 @@ bool Proof::resolve(const Doubt &doubt) {
   return false;
 }
 
+void Proof::makeModel() {
+  case_ = whole_;
+  start(Detail::Addresses);
+}
+
 void Proof::attempt() {
-  const std::vector<symbolic::Scenario> cases = splitIntoCases(launch_.explorer.outcomes().front());
+  const std::vector<symbolic::Scenario> cases =
+      splitIntoCases(whole_, launch_.explorer.outcomes().front().inputs);
   for (const symbolic::Scenario &one : cases) {
     case_ = one;
     start(comparesValues_ ? Detail::StoredValues : Detail::Addresses);
@@ -228,8 +245,7 @@ void Proof::attempt() {
   }
   // What is asked from here on is asked of all cases.
   if (cases.size() > 1) {
-    case_ = generic_.scenario;
-    start(Detail::Addresses);
+    makeModel();
   }
   if (launch_.unproved.empty()) {
     conclude();

@@ -14,6 +14,8 @@ public:
 
   /// Sets `proved`, `unproved` and `assumptions` of the launch.
   void attempt();
+  /// Instead of that, for a caller who only asks what can be reached.
+  void makeModel();
   /// Runs the inputs that leave cells unwritten, and those at the edges of the host's guards.
   void probeUnwritten();
   /// Returns whether no input reaches the block. Otherwise it runs one that may.
@@ -38,7 +40,8 @@ private:
   uint64_t spent_ = 0;
   Plan generic_;
   std::vector<bool> exempt_;
-  symbolic::Scenario case_; ///< What the prover is given: the launch, or one case of it.
+  symbolic::Scenario whole_; ///< The launch, with its guessed sides fixed.
+  symbolic::Scenario case_;  ///< What the prover is given: that, or one case of it.
   std::optional<prove::Prover> prover_;
   std::set<prove::Trust> trusted_;
   std::vector<symbolic::Condition> assumed_;

@@ -44,7 +44,23 @@ std::optional<bool> usesShared(const Graph &graph) {
   return unknown ? std::nullopt : std::optional(false);
 }
 
-void Status::addRuns(const Explorer &explorer) {
+void Status::addRepeat(const Sighting &sighting, bool isReported) {
+  const SourceLocation place = sighting.instruction == kNone
+                                   ? program_.location
+                                   : program_.siteOf(sighting.instruction).userLocation();
+  const std::string fault = "a fault at line " + std::to_string(place.line);
+  if (!isReported) {
+    addGap({"unweighed", place,
+            "some inputs show " + fault + ", as in another instance; --effort=deep studies each"});
+    return;
+  }
+  addRemark({"screened", place, "it shows " + fault + ", which is reported for another instance"});
+  if (sighting.is<OutOfBounds>()) {
+    addOverrun(sighting.instruction);
+  }
+}
+
+void Status::addRuns(const Explorer &explorer, const Progress &progress) {
   const std::deque<Outcome> &runs = explorer.outcomes();
   const SourceLocation &launch = explorer.scenarios().front().launch->location;
   const SourceLocation &place = launch.line != 0 ? launch : program_.location;
@@ -60,8 +76,17 @@ void Status::addRuns(const Explorer &explorer) {
     }
   }
   if (explorer.skippedMoves()) {
-    addGap({"shared-search", program_.location,
-            "a search that had not paid in other instances was left out; --effort=deep makes it"});
+    (progress.isComplete() ? remarks_ : gaps_)
+        .insert(
+            {"shared-search", program_.location,
+             "a search that had not paid in other instances was left out; --effort=deep makes it"});
+  }
+  const symbolic::Scenario &first = explorer.scenarios().front();
+  for (const uint32_t side : first.guessedSides) {
+    addRemark({"inferred-shape", place,
+               "the block rests on '" + first.launch->unknowns[side].name +
+                   "', which could not be followed, and was taken to be " +
+                   std::to_string(first.values[side])});
   }
   if (explorer.droppedFaultyShape()) {
     addRemark({"inferred-shape", program_.location,

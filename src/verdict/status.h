@@ -16,8 +16,10 @@ public:
   void addRemark(Limit limit) { remarks_.insert(std::move(limit)); }
   /// An access that is reported as out of bounds, and so needs no input that keeps it inside.
   void addOverrun(uint32_t instruction) { overruns_.insert(instruction); }
+  /// A fault that is not weighed, since another instance shows it too.
+  void addRepeat(const execute::Sighting &sighting, bool isReported);
   /// The shortcuts of one launch's runs.
-  void addRuns(const search::Explorer &explorer);
+  void addRuns(const search::Explorer &explorer, const search::Progress &progress);
   /// The code that no run has reached.
   void addUnreached(const search::Runner &runner);
 

@@ -1,8 +1,7 @@
 #include "smemlint/verdict/verdict.h"
 
 #include "smemlint/verdict/excuses.h"
-#include "verdict/dead_code.h"
-#include "verdict/proof.h"
+#include "verdict/obstacles.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -19,7 +18,12 @@ constexpr uint64_t kStepsForRepeats = 30'000'000;
 /// The solver's, for all launches. The instances of a template share them, down to a floor.
 constexpr uint64_t kResources = 3'000'000;
 constexpr uint64_t kFewestResources = 300'000;
-constexpr size_t kMostObstacles = 8;
+
+/// What the instances of a template may spend on studies, together, once one has no proof.
+constexpr uint64_t kStepsForStudies = 30'000'000;
+/// So few are all studied.
+constexpr unsigned kFewInstances = 8;
+constexpr uint64_t kStepsPerResource = 40;
 
 LaunchSource sourceOf(const symbolic::Scenario &scenario) {
   return scenario.launch->stated                                         ? LaunchSource::Stated
@@ -29,12 +33,12 @@ LaunchSource sourceOf(const symbolic::Scenario &scenario) {
 
 class Judge {
 public:
-  Judge(const Program &program, const Scenarios &scenarios, const Options &options)
-      : options_(options),
-        runner_(
-            program,
-            {[&program](const Sighting &sighting) { return !excuseFor(program, sighting).empty(); },
-             options.warpAccesses, options.effort, options.instances, options.lessons}),
+  Judge(const Program &program, const Scenarios &scenarios, const Options &options,
+        Experience &experience)
+      : options_(options), siblings_(experience.siblings),
+        runner_(program,
+                {[this](const Sighting &sighting) { return passesOver(sighting); },
+                 options.warpAccesses, options.effort, options.instances, &experience.lessons}),
         experiments_(runner_, options.architecture), status_(program) {
     for (auto first = scenarios.all.begin(); first != scenarios.all.end();) {
       const auto end =
@@ -52,12 +56,79 @@ public:
     }
   }
 
-  Verdict judge() {
-    options_.lessons->beginInstance();
-    const bool hasWork = runner_.hasWork();
-    if (hasWork) {
+  [[nodiscard]] bool mayScreen() const {
+    return options_.instances > kFewInstances && options_.effort == 1 && !options_.controls &&
+           !proverAlone_ && runner_.hasWork() &&
+           siblings_.admitScreening(runner_.graph, kStepsForStudies / options_.instances);
+  }
+
+  /// Searches, proves and weighs each fault.
+  Verdict study() {
+    if (runner_.hasWork()) {
       explore();
     }
+    Verdict verdict = conclude();
+    siblings_.addStudy(runner_.graph, runner_.allSteps() + kStepsPerResource * resources_,
+                       verdict.report);
+    for (const LaunchCase &launch : cases_) {
+      launch.noteFates(siblings_);
+    }
+    return verdict;
+  }
+
+  /// Only searches. Gives nothing if that shows more, or checks less, than the other instances did.
+  std::optional<Verdict> screen() {
+    screening_ = true;
+    const bool partialAnyway = siblings_.anyIsPartial();
+    const std::vector<LaunchCase *> open = runFirstScenarios();
+    take(open, {&Explorer::reachFurther, &Explorer::varyScenarios, &Explorer::varyData});
+    if (!partialAnyway && options_.proofs && !runner_.progress.obstacles().empty()) {
+      std::deque<Proof> models;
+      for (LaunchCase *launch : open) {
+        if (!launch->explorer.outcomes().empty()) {
+          models.emplace_back(runner_, *launch, options_.architecture, solverBudget()).makeModel();
+        }
+      }
+      reachTheRest(models);
+    }
+    if (!partialAnyway) {
+      take(open, {&Explorer::reachFurther, &Explorer::tryRandomInputs, &Explorer::trySmallInputs,
+                  &Explorer::finishShortenedLoops});
+    }
+    if (std::ranges::any_of(cases_, &LaunchCase::showsFault)) {
+      return std::nullopt;
+    }
+    for (LaunchCase *launch : open) {
+      launch->unproved = "no proof was tried, as another instance has none; --effort=deep tries";
+      status_.addRemark({"screened", runner_.program().location,
+                         "it ran on sample inputs alone, after other instances had used up the "
+                         "template's budget; --effort=deep studies each"});
+    }
+    Verdict verdict = conclude();
+    return partialAnyway || verdict.report.status == KernelStatus::Checked
+               ? std::optional(std::move(verdict))
+               : std::nullopt;
+  }
+
+private:
+  bool passesOver(const Sighting &sighting) {
+    const Program &program = runner_.program();
+    if (!excuseFor(program, sighting).empty()) {
+      return true;
+    }
+    using enum Siblings::Fate;
+    const Siblings::Fate fate =
+        screening_ && !sighting.is<WarpAccess>() ? siblings_.fateOf(program, sighting) : Unseen;
+    if (fate != Reported && (fate != Unexplained || !siblings_.anyIsPartial())) {
+      return false;
+    }
+    status_.addRepeat(sighting, fate == Reported);
+    unproved_ = "it shows a fault that another instance shows too";
+    return true;
+  }
+
+  Verdict conclude() {
+    const bool hasWork = runner_.hasWork();
     Verdict verdict;
     KernelReport &report = verdict.report;
     report.usesShared = usesShared(runner_.graph);
@@ -80,7 +151,7 @@ public:
     }
     for (const LaunchCase &launch : cases_) {
       if (launch.wasRun && !launch.proved) {
-        status_.addRuns(launch.explorer);
+        status_.addRuns(launch.explorer, runner_.progress);
       }
       if (unproved_.empty() && !launch.proved) {
         unproved_ = launch.hasUnclearFault()    ? "some inputs show a fault"
@@ -95,11 +166,11 @@ public:
     return verdict;
   }
 
-private:
-  void explore() {
+  /// Returns the launches for which that is no proof.
+  std::vector<LaunchCase *> runFirstScenarios() {
     std::vector<LaunchCase *> open;
     for (LaunchCase &launch : cases_) {
-      if (repeatsCostlyRun(launch)) {
+      if (repeatsCostlyRun(launch) || (screening_ && isAnotherSample(launch))) {
         status_.addRemark({"alike-launch", launch.launch().location,
                            "the launch at line " + std::to_string(launch.launch().location.line) +
                                " was not run again with the sample inputs of another"});
@@ -121,17 +192,26 @@ private:
         open.push_back(&launch);
       }
     }
-    const auto take = [&](std::initializer_list<void (Explorer::*)()> steps, const auto &wanted) {
-      for (const auto step : steps) {
-        for (LaunchCase *launch : open) {
-          if (!proverAlone_ && wanted(*launch)) {
-            (launch->explorer.*step)();
-          }
+    return open;
+  }
+
+  void take(std::span<LaunchCase *const> launches,
+            std::initializer_list<void (Explorer::*)()> steps,
+            const std::function<bool(const LaunchCase &)> &wanted = nullptr) const {
+    for (const auto step : steps) {
+      for (LaunchCase *launch : launches) {
+        if (!proverAlone_ && (!wanted || wanted(*launch))) {
+          (launch->explorer.*step)();
         }
       }
-    };
+    }
+  }
+
+  void explore() {
+    const std::vector<LaunchCase *> open = runFirstScenarios();
     const auto sample = [&](const auto &wanted) {
-      take({&Explorer::reachFurther, &Explorer::varyScenarios, &Explorer::varyData,
+      take(open,
+           {&Explorer::reachFurther, &Explorer::varyScenarios, &Explorer::varyData,
             &Explorer::reachFurther, &Explorer::tryRandomInputs, &Explorer::trySmallInputs,
             &Explorer::improveGuessedShape, &Explorer::finishShortenedLoops},
            wanted);
@@ -151,11 +231,22 @@ private:
     }
     sample([&](const LaunchCase &launch) { return !launch.proved && !isGuessed(launch); });
     // What is not proved, such as reads of unwritten cells, may still need other inputs.
-    take({&Explorer::varyScenarios}, [](const LaunchCase &launch) { return launch.proved; });
+    take(open, {&Explorer::varyScenarios}, [](const LaunchCase &launch) { return launch.proved; });
     if (options_.proofs) {
-      const auto needsModel = [](const LaunchCase &launch) { return !launch.firstRunIsExact(); };
-      reachTheRest(proofs, std::ssize(proofs) == std::ranges::count_if(cases_, needsModel));
+      reachTheRest(proofs);
     }
+    for (const Proof &proof : proofs) {
+      resources_ += proof.spent();
+    }
+  }
+
+  /// Whether the budget for samples is spent, and a launch that has run has all that this one
+  /// fixes.
+  [[nodiscard]] bool isAnotherSample(const LaunchCase &launch) const {
+    return !launch.explorer.mayVary() && std::ranges::any_of(cases_, [&](const LaunchCase &other) {
+      return other.wasRun &&
+             fixTheSame(other.explorer.scenarios().front(), launch.explorer.scenarios().front());
+    });
   }
 
   bool repeatsCostlyRun(const LaunchCase &launch) {
@@ -167,8 +258,12 @@ private:
     });
   }
 
+  [[nodiscard]] uint64_t solverBudget() const {
+    return runner_.options.shareOf(kResources, kFewestResources);
+  }
+
   void attemptProof(LaunchCase &launch, std::deque<Proof> &proofs) {
-    const uint64_t budget = runner_.options.shareOf(kResources, kFewestResources);
+    const uint64_t budget = solverBudget();
     uint64_t spent = 0;
     for (const Proof &proof : proofs) {
       spent += proof.spent();
@@ -184,33 +279,10 @@ private:
     }
   }
 
-  /// Code is unreachable only if the model of every launch says so, or one that stands for all.
-  void reachTheRest(std::deque<Proof> &proofs, bool coverAllLaunches) {
-    std::set<std::pair<uint32_t, bool>> tried;
-    DeadCode dead(runner_);
-    for (bool again = true; std::exchange(again, false);) {
-      for (const auto &obstacle : runner_.progress.obstacles()) {
-        const auto [branch, side] = obstacle;
-        if (tried.size() == kMostObstacles * options_.effort ||
-            !runner_.progress.leadsToUnreached(branch, side) || !tried.insert(obstacle).second) {
-          continue;
-        }
-        again = true;
-        std::set<uint32_t> blocks;
-        for (const uint32_t id : runner_.progress.unreachedBehind(branch, side)) {
-          blocks.insert(runner_.graph.blockOf(id));
-        }
-        const bool impossible = std::ranges::all_of(blocks, [&](uint32_t block) {
-          return std::ranges::all_of(proofs,
-                                     [&](Proof &proof) { return proof.refuteOrReach(block); });
-        });
-        if (impossible && (coverAllLaunches || std::ranges::all_of(blocks, [&](uint32_t block) {
-                             return dead.holds(block);
-                           }))) {
-          runner_.progress.refute(branch, side);
-        }
-      }
-    }
+  void reachTheRest(std::deque<Proof> &proofs) {
+    const auto needsModel = [](const LaunchCase &launch) { return !launch.firstRunIsExact(); };
+    const bool coverAllLaunches = std::ssize(proofs) == std::ranges::count_if(cases_, needsModel);
+    settleObstacles(runner_, proofs, coverAllLaunches);
   }
 
   [[nodiscard]] std::vector<std::string> conditions() const {
@@ -235,6 +307,7 @@ private:
   }
 
   const Options &options_;
+  Siblings &siblings_;
   /// For testing the prover: no run stands in for it, or overrules it.
   const bool proverAlone_ = std::getenv("SMEMLINT_NO_SEARCH") != nullptr;
   Runner runner_;
@@ -242,11 +315,14 @@ private:
   Status status_;
   std::deque<LaunchCase> cases_;
   std::string unproved_;
+  uint64_t resources_ = 0;
+  bool screening_ = false;
 };
 
 } // namespace
 
-Verdict judge(const Program &program, const Scenarios &scenarios, const Options &options) {
+Verdict judge(const Program &program, const Scenarios &scenarios, const Options &options,
+              Experience &experience) {
   if (program.objects.size() >= UINT16_MAX) {
     Status status(program);
     status.addGap(
@@ -255,7 +331,15 @@ Verdict judge(const Program &program, const Scenarios &scenarios, const Options 
     status.fill(verdict.report);
     return verdict;
   }
-  return Judge(program, scenarios, options).judge();
+  experience.lessons.beginInstance();
+  std::optional<Judge> judge(std::in_place, program, scenarios, options, experience);
+  if (judge->mayScreen()) {
+    if (std::optional<Verdict> verdict = judge->screen()) {
+      return std::move(*verdict);
+    }
+    judge.emplace(program, scenarios, options, experience);
+  }
+  return judge->study();
 }
 
 } // namespace smemlint::verdict

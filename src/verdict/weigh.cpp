@@ -47,16 +47,35 @@ bool otherArgumentsOrder(const Experiments &experiments, const Explorer &explore
          });
 }
 
+bool holdsForAnyBlock(const Sighting &sighting) {
+  const auto *misaligned = std::get_if<Misaligned>(&sighting.event);
+  return sighting.is<WarpAccess, PointerEscape, CollectiveReuse>() ||
+         (misaligned != nullptr && misaligned->baseOnly);
+}
+
+/// Whether a block with half or twice a guessed side shows no fault at all.
+bool otherSideFits(Experiments &experiments, const Plan &plan, const Sighting &sighting) {
+  for (const uint32_t side : plan.scenario.guessedSides) {
+    const symbolic::Unknown &unknown = plan.scenario.launch->unknowns[side];
+    const Input input{Input::Kind::HostUnknown, {side, 0}, unknown.min, unknown.max};
+    for (const int64_t value : {valueOf(plan, input) / 2, valueOf(plan, input) * 2}) {
+      const Result result = experiments.test(plan, input, value, sighting);
+      if (result.clean() && result.outcome->result.sightings.empty() &&
+          !result.outcome->readUnwritten) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 /// With ordinary inputs, and at addresses that no input moves, a fault needs nothing but to be
 /// reached.
 bool onlyNeedsReaching(const Outcome &outcome, const Sighting &sighting) {
   const symbolic::Scenario &scenario = outcome.plan.scenario;
-  const auto *misaligned = std::get_if<Misaligned>(&sighting.event);
-  return sighting.is<WarpAccess, PointerEscape, CollectiveReuse>() ||
-         (misaligned != nullptr && misaligned->baseOnly) ||
-         (sighting.is<Race>() && !sighting.has(kAtAssumedAddress) &&
-          outcome.plan.purpose == Plan::Purpose::Generic &&
-          (!scenario.blockAssumed || scenario.blockInferred));
+  return holdsForAnyBlock(sighting) || (sighting.is<Race>() && !sighting.has(kAtAssumedAddress) &&
+                                        outcome.plan.purpose == Plan::Purpose::Generic &&
+                                        (!scenario.blockAssumed || scenario.blockInferred));
 }
 
 /// Whether the fault lies in a loop that has doubled a stride often enough to overflow it.
@@ -389,7 +408,8 @@ Weight weigh(Experiments &experiments, Explorer &explorer, const Outcome &outcom
                         experiments.read(run, sighting).faulty();
                });
       });
-  if (otherShapeIsClean && !sighting.has(kAtAssumedAddress)) {
+  if ((otherShapeIsClean && !sighting.has(kAtAssumedAddress)) ||
+      (!holdsForAnyBlock(sighting) && otherSideFits(experiments, outcome.plan, sighting))) {
     plain.kind = Weight::Kind::Relation;
     return plain;
   }

@@ -138,7 +138,8 @@ search::Scenarios Builder::scenarios(uint32_t threads) const {
 }
 
 Verdict Builder::run(uint32_t threads) const {
-  return verdict::judge(program_, scenarios(threads), {});
+  verdict::Experience experience;
+  return verdict::judge(program_, scenarios(threads), {}, experience);
 }
 
 } // namespace smemlint::execute::test

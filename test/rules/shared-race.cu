@@ -103,3 +103,14 @@ void launch(double *d, short *s, int *i, float *f) {
   fenceIsNoBarrier<<<1, 64>>>(i);
   countingBarrier<<<1, 64>>>(i);
 }
+
+// Reads that no store can meet are put aside until the next barrier, but not forgotten before it.
+__global__ void storeAfterManyReads(float *x) {
+  __shared__ float tile[128];
+  tile[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  float sum = 0;
+  for (int i = 1; i < 64; ++i) sum += tile[(threadIdx.x + i) % 128];
+  tile[threadIdx.x] = sum; // expect: shared-race
+}
+void runStoreAfterManyReads(float *x) { storeAfterManyReads<<<1, 128>>>(x); }

@@ -3,6 +3,8 @@
 #include "smemlint/execute/value.h"
 #include "smemlint/program/arithmetic.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <array>
 #include <map>
 #include <optional>
@@ -119,7 +121,7 @@ private:
   uint32_t add(const Term &term, Entry &free);
   [[nodiscard]] Term nextLeaf(uint64_t key, unsigned width, uint16_t unwritten) const;
 
-  std::vector<Term> terms_;
+  llvm::SmallVector<Term, 0> terms_; ///< It grows in place, where a std::vector would be copied.
   std::vector<Entry> table_;
   size_t entries_ = 0;
   std::map<uint32_t, bool> comparedWithData_;

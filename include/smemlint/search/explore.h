@@ -45,6 +45,8 @@ public:
   [[nodiscard]] bool skippedMoves() const { return skippedMoves_; }
   /// Whether the budget allows more runs that look for something in particular.
   [[nodiscard]] bool mayReach() const;
+  /// The same for runs that only vary the inputs.
+  [[nodiscard]] bool mayVary() const;
   /// The first plan with each input as small as the guards allow.
   [[nodiscard]] std::optional<Plan> smallPlan();
 
@@ -61,7 +63,6 @@ private:
     bool finished = true; ///< Within its budget. If not, nor would a run that is much like it.
   };
 
-  [[nodiscard]] bool mayVary() const;
   [[nodiscard]] bool addsSomething(const symbolic::Scenario &scenario) const;
   [[nodiscard]] uint64_t keyOfBranch(uint32_t branch) const;
   bool isPromising(Move move);

@@ -24,6 +24,8 @@ public:
   [[nodiscard]] bool isWorthTaking(uint32_t branch, bool side) const;
   [[nodiscard]] bool leadsToUnreached(uint32_t branch, bool side) const;
   [[nodiscard]] bool dataHidesWork() const;
+  /// Whether no side of any branch is still worth taking.
+  [[nodiscard]] bool isComplete() const;
   /// The branches on data that store to shared memory in a loop that has had no second trip, the
   /// last first. What they store may be the flag that ends it.
   [[nodiscard]] std::vector<uint32_t> branchesThatMayEndLoops() const;

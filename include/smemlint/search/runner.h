@@ -13,7 +13,7 @@ struct Options {
   unsigned effort = 1; ///< Multiplies every budget.
   /// How many instances of this kernel's template are explored. They share some of the work.
   unsigned instances = 1;
-  std::shared_ptr<Lessons> lessons = std::make_shared<Lessons>(); ///< The same for all of them.
+  Lessons *lessons = nullptr; ///< The same for all of them. Must be set.
 
   /// One instance's part of a budget that all share, down to a floor. Very many share the floors
   /// too.
@@ -42,6 +42,8 @@ public:
   [[nodiscard]] uint64_t steps() const { return steps_; }
   /// Those of counterexamples, which `steps` leaves out.
   [[nodiscard]] uint64_t replaySteps() const { return replaySteps_; }
+  /// Those of every run, whatever its purpose.
+  [[nodiscard]] uint64_t allSteps() const { return allSteps_; }
   [[nodiscard]] bool ranOutOfSteps() const { return ranOutOfSteps_; }
   [[nodiscard]] bool lastRunCoveredMore() const { return coveredMore_; }
   [[nodiscard]] bool lastRunSawMore() const { return sawMore_; }
@@ -57,14 +59,17 @@ private:
   Slice &sliceAt(Detail detail);
   Outcome runOn(const Plan &plan, Slice &slice, Detail detail);
   Outcome followUnwritten(const Plan &plan, const std::set<uint32_t> &loads, Detail present);
+  [[nodiscard]] bool isCheap(const RunResult &result) const;
   Outcome settle(Outcome outcome, Doubts doubts);
   void record(const Outcome &outcome);
 
   std::array<std::optional<Slice>, 3> slices_;
   Detail detail_ = Detail::Addresses;
   std::set<uint64_t> clearedDoubts_; ///< By the key of their sighting.
+  std::set<uint64_t> borneOut_;      ///< The same. Costly runs keep their detail once one recurs.
   uint64_t steps_ = 0;
   uint64_t replaySteps_ = 0;
+  uint64_t allSteps_ = 0;
   uint64_t longestRun_ = 0;
   bool ranOutOfSteps_ = false;
   std::set<uint64_t> sightings_;
@@ -72,7 +77,11 @@ private:
   bool sawMore_ = false;
 };
 
-/// The inputs that a run read, or that its block and its bytes are computed from.
+/// Whether two scenarios differ only in their samples of what their launches leave open.
+bool fixTheSame(const symbolic::Scenario &a, const symbolic::Scenario &b);
+
+/// The inputs that a run read, or that its block and its bytes are computed from. A guessed side
+/// of the block is none.
 std::vector<symbolic::Input> inputsOf(const Program &program, const Plan &plan, const Path &path);
 
 } // namespace smemlint::search

@@ -14,12 +14,14 @@ public:
   /// One range for each point, or a single one that holds for all.
   class Column {
   public:
-    explicit Column(std::vector<Range> ranges) : ranges_(std::move(ranges)) {}
-    Range operator[](size_t point) const { return ranges_[isUniform() ? 0 : point]; }
+    explicit Column(std::vector<Range> ranges)
+        : ranges_(std::move(ranges)), mask_(isUniform() ? 0 : SIZE_MAX) {}
+    Range operator[](size_t point) const { return ranges_[point & mask_]; }
     [[nodiscard]] bool isUniform() const { return ranges_.size() == 1; }
 
   private:
     std::vector<Range> ranges_;
+    size_t mask_;
   };
 
   /// How many points there would be, up to INT32_MAX.

@@ -8,8 +8,8 @@
 namespace smemlint::symbolic {
 
 /// The value of one expression, given those of its operands in `results`.
-inline int64_t evaluate(const Expr &expr, std::span<const int64_t> results,
-                        std::span<const int64_t> values) {
+[[gnu::always_inline]] inline int64_t evaluate(const Expr &expr, std::span<const int64_t> results,
+                                               std::span<const int64_t> values) {
   if (expr.kind != Expr::Kind::Apply) {
     return expr.kind == Expr::Kind::Constant ? expr.value : values[expr.value];
   }

@@ -2,6 +2,9 @@
 
 #include "smemlint/symbolic/expr.h"
 
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SmallVector.h>
+
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -17,11 +20,12 @@ struct Range {
   [[nodiscard]] bool within(int64_t least, int64_t most) const {
     return least <= low && high <= most;
   }
+  bool operator==(const Range &) const = default;
 };
 
 /// A sum of multiples of atoms, which ascend.
 struct Linear {
-  std::vector<std::pair<ExprId, int64_t>> terms;
+  llvm::SmallVector<std::pair<ExprId, int64_t>, 8> terms;
   int64_t constant = 0;
 };
 
@@ -111,8 +115,11 @@ private:
     Range range;
     Marks marks = 0;
   };
-  struct Hash {
-    size_t operator()(const Expr &expr) const;
+  struct ExprInfo {
+    static Expr getEmptyKey() { return {.width = UINT8_MAX}; }
+    static Expr getTombstoneKey() { return {.width = UINT8_MAX - 1}; }
+    static unsigned getHashValue(const Expr &expr);
+    static bool isEqual(const Expr &a, const Expr &b) { return a == b; }
   };
   struct Function {
     uint64_t key = 0;
@@ -133,8 +140,8 @@ private:
   [[nodiscard]] Range rangeOf(const Linear &sum) const;
   ExprId rebuild(const Expr &expr, const std::array<ExprId, 3> &operands);
 
-  std::vector<Node> nodes_;
-  std::unordered_map<Expr, ExprId, Hash> index_;
+  llvm::SmallVector<Node, 0> nodes_;
+  llvm::DenseMap<Expr, ExprId, ExprInfo> index_;
   std::vector<Function> functions_;
   std::unordered_map<uint64_t, int64_t> functionOf_;
   int64_t unknowns_ = 0;

@@ -21,6 +21,9 @@ struct Scenario {
   bool bytesAssumed = false;
   /// The block shape is a guess: no launch ties it to the arguments or to the dynamic size.
   bool blockInferred = false;
+  /// Opaque unknowns that are a side of a block with rows, such as a warp size from a table. A
+  /// kernel is written for one such shape, so faults are only sought under the one that fits best.
+  std::vector<uint32_t> guessedSides;
   std::vector<uint32_t> keyUnknowns; ///< Those that the block and the bytes rest on.
 };
 

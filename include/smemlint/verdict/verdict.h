@@ -4,6 +4,7 @@
 #include "smemlint/search/lessons.h"
 #include "smemlint/search/scenarios.h"
 #include "smemlint/verdict/observation.h"
+#include "smemlint/verdict/siblings.h"
 
 namespace smemlint::verdict {
 
@@ -14,7 +15,12 @@ struct Options {
   bool controls = false;  ///< The launches are to be replayed on a GPU.
   unsigned effort = 1;    ///< Multiplies every budget.
   unsigned instances = 1; ///< Of this kernel's template.
-  std::shared_ptr<search::Lessons> lessons = std::make_shared<search::Lessons>();
+};
+
+/// What the instances of a template learn from each other.
+struct Experience {
+  search::Lessons lessons;
+  Siblings siblings;
 };
 
 struct Verdict {
@@ -24,6 +30,6 @@ struct Verdict {
 
 /// Runs a kernel under its launches, tries to prove it, and decides what each event means.
 Verdict judge(const program::Program &program, const search::Scenarios &scenarios,
-              const Options &options);
+              const Options &options, Experience &experience);
 
 } // namespace smemlint::verdict

@@ -68,7 +68,9 @@ Detector::Detector(const Part &run)
     }
   }
   for (size_t index = 0; index < storages_.size(); ++index) {
-    preset(storages_[index], program_.objects[index % program_.objects.size()]);
+    const Object &object = program_.objects[index % program_.objects.size()];
+    preset(storages_[index], object);
+    storages_[index].shadow.mayAlias = object.dynamic && dynamicObjects_ > 1;
   }
 }
 
@@ -125,11 +127,17 @@ bool Detector::keepsValues(const Place &place) const {
 void Detector::readAll(const Places &places, unsigned flags, uint64_t bytes) {
   Record record = recordFor(group_.threads.front(), places.common, flags);
   const bool collective = inCollective();
+  Shadow &shadow = places.common.storage->shadow;
+  const bool mayDefer = !collective && shadow.isSettled(order);
   for (const ThreadId thread : group_.threads) {
     record.thread = thread;
     record.clock = order.clocks.now(thread).clock;
-    readShared(collective ? recordFor(thread, places.common, flags) : record, places[thread],
-               bytes);
+    if (const uint64_t offset = places[thread].offset; mayDefer && shadow.isWritten(offset)) {
+      shadow.deferRead(order, record, offset, bytes);
+    } else {
+      readShared(collective ? recordFor(thread, places.common, flags) : record, places[thread],
+                 bytes);
+    }
   }
 }
 

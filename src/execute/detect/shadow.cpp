@@ -30,13 +30,12 @@ Record remember(std::array<Record, Count> &slots, const Order &order, const Reco
   return record;
 }
 
-void rememberWrite(Shadow::Cell &cell, const Order &order, const Record &record) {
+void rememberWrite(Shadow::Cell &cell, const Order &order, const Record &record, bool wasRead) {
   auto &[latest, older] = cell.writes;
-  const bool replacesUnread = !latest.empty() && latest.object != record.object && !cell.read;
+  const bool replacesUnread = !latest.empty() && latest.object != record.object && !wasRead;
   if (replacesUnread || cell.clobbered == record.object) {
     cell.clobbered = replacesUnread ? latest.object : Shadow::kNoObject;
   }
-  cell.read = false;
   // Stores at indexes from data are excused against each other, so one cannot stand for others.
   const auto outlasts = [&](const Record &write) {
     return record.has(Record::kDataIndexed) && !write.empty() && !write.has(Record::kDataIndexed) &&
@@ -101,12 +100,37 @@ void Shadow::checkSurplus(const Order &order, const Record &record, uint64_t off
   });
 }
 
+void Shadow::catchUp(const Order &order) {
+  if (deferred_.back().record.step > order.settledStep) {
+    std::vector<Conflict> none;
+    for (const Surplus &read : deferred_) {
+      forEachPage(read.offset, read.bytes, [&](Page &page, uint64_t start, uint64_t length) {
+        accessPage(page, order, read.record, start, length, none);
+      });
+    }
+  }
+  deferred_.clear();
+}
+
 bool Shadow::access(const Order &order, const Record &record, uint64_t offset, uint64_t bytes,
                     std::vector<Conflict> &conflicts) {
+  if (!deferred_.empty()) {
+    catchUp(order);
+  }
+  if (record.has(Record::kWrite)) {
+    lastWriteStep_ = record.step;
+    sawAsyncWrite_ |= record.has(Record::kAsync);
+    uses_.resize(std::max<size_t>(uses_.size(), offset + bytes));
+  }
   bool written = false;
   forEachPage(offset, bytes, [&](Page &page, uint64_t start, uint64_t length) {
     written |= accessPage(page, order, record, start, length, conflicts);
   });
+  if (record.has(Record::kWrite)) {
+    std::ranges::fill(std::span(uses_).subspan(offset, bytes), Use::Written);
+  } else {
+    noteRead(offset, bytes);
+  }
   return written;
 }
 
@@ -143,7 +167,6 @@ inline bool Shadow::accessPage(Page &page, const Order &order, const Record &rec
     }
     Record left;
     if (!write) {
-      cell.read = true;
       left = remember(cell.reads, order, record);
     } else {
       check(cell.reads);
@@ -151,7 +174,8 @@ inline bool Shadow::accessPage(Page &page, const Order &order, const Record &rec
       if (atomic) {
         left = remember(atomics->records, order, record);
       } else {
-        rememberWrite(cell, order, record);
+        rememberWrite(cell, order, record, uses_[offset] == Use::WrittenAndRead);
+        sawClobbering_ |= cell.clobbered != kNoObject;
       }
     }
     if (order.partial && !left.empty()) {

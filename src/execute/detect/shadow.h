@@ -73,7 +73,6 @@ public:
   /// A few accesses of each kind stand for all: those from different warps are kept first.
   struct Cell {
     uint16_t clobbered = kNoObject; ///< The extern array whose unread value another overwrote.
-    bool read = false;
     bool written = false;
     std::array<Record, 2> writes; ///< The latest is first.
     std::array<Record, 3> reads;
@@ -85,6 +84,8 @@ public:
     uint64_t offset = 0;
   };
   static constexpr uint16_t kNoObject = UINT16_MAX;
+
+  bool mayAlias = false; ///< Several extern arrays lie here.
 
   template <typename Visit> void forEachCell(uint64_t offset, uint64_t bytes, const Visit &visit) {
     forEachPage(offset, bytes, [&](Page &page, uint64_t start, uint64_t length) {
@@ -98,7 +99,28 @@ public:
   bool access(const Order &order, const Record &record, uint64_t offset, uint64_t bytes,
               std::vector<Conflict> &conflicts);
 
+  /// Whether a plain read can conflict with nothing so far.
+  [[nodiscard]] bool isSettled(const Order &order) const {
+    return !order.partial && !sawAsyncWrite_ && !sawClobbering_ &&
+           lastWriteStep_ <= order.settledStep;
+  }
+  [[nodiscard]] bool isWritten(uint64_t offset) const {
+    return offset < uses_.size() && uses_[offset] != Use::None;
+  }
+  /// Records such a read, but in the cells only if another access comes before the next barrier.
+  /// Most reads of a tile never get there.
+  void deferRead(const Order &order, const Record &record, uint64_t offset, uint64_t bytes) {
+    if (!deferred_.empty() &&
+        (deferred_.front().record.step <= order.settledStep || deferred_.size() == kMostDeferred)) {
+      catchUp(order);
+    }
+    noteRead(offset, bytes);
+    deferred_.push_back({record, static_cast<uint32_t>(offset), static_cast<uint32_t>(bytes)});
+  }
+
 private:
+  enum class Use : uint8_t { None, Written, WrittenAndRead };
+
   struct Atomics {
     std::array<Record, 2> records;
 
@@ -113,13 +135,14 @@ private:
   };
   static constexpr uint64_t kPageBytes = 2048;
 
-  /// An access for which a cell had no room.
+  /// An access that no cell holds.
   struct Surplus {
     Record record;
     uint32_t offset = 0;
     uint32_t bytes = 0;
   };
   static constexpr unsigned kBucketShift = 4;
+  static constexpr size_t kMostDeferred = 1U << 18U;
 
   template <typename Visit> void forEachPage(uint64_t offset, uint64_t bytes, const Visit &visit) {
     for (const uint64_t end = offset + bytes; offset < end;) {
@@ -132,6 +155,13 @@ private:
       offset += length;
     }
   }
+  void noteRead(uint64_t offset, uint64_t bytes) {
+    for (const uint64_t end = std::min<uint64_t>(offset + bytes, mayAlias ? uses_.size() : 0);
+         offset < end; ++offset) {
+      uses_[offset] = uses_[offset] == Use::None ? Use::None : Use::WrittenAndRead;
+    }
+  }
+  void catchUp(const Order &order);
   bool accessPage(Page &page, const Order &order, const Record &record, uint64_t offset,
                   uint64_t bytes, std::vector<Conflict> &conflicts);
   void keepSurplus(const Order &order, const Record &record, uint64_t offset, unsigned bytes);
@@ -140,6 +170,11 @@ private:
 
   std::vector<std::vector<Surplus>> surplus_; ///< By bucket of bytes. Only if order is partial.
   std::vector<Page> pages_;
+  std::vector<Surplus> deferred_;
+  std::vector<Use> uses_; ///< By byte.
+  uint32_t lastWriteStep_ = 0;
+  bool sawAsyncWrite_ = false;
+  bool sawClobbering_ = false;
 };
 
 } // namespace smemlint::execute

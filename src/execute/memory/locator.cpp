@@ -130,12 +130,22 @@ std::optional<Places> Locator::locateAll(const Instruction &instruction, const L
     anyBits |= places[thread].offset;
   }
   const Object &object = program_.objects[id];
-  if (highest + bytes > std::min(layout_.limitOf(id), kLargestShared) ||
+  const uint64_t limit = std::min(layout_.limitOf(id), kLargestShared);
+  if (highest + bytes > (object.dynamic ? kLargestShared : limit) ||
       (anyBits & (std::bit_ceil(instruction.alignment) - 1)) != 0) {
     return std::nullopt;
   }
   journal_.restOn(places.common.taint);
-  noteResolved(places.common, highest + bytes);
+  const auto overruns = [&](ThreadId thread) { return places[thread].offset + bytes > limit; };
+  if (highest + bytes <= limit || !std::ranges::all_of(group_.threads, overruns)) {
+    noteResolved(places.common, highest + bytes);
+  }
+  // The access goes ahead beyond a launch's size, and its first thread stands for the rest.
+  if (highest + bytes > limit) {
+    const ThreadId thread = *std::ranges::find_if(group_.threads, overruns);
+    checkBounds(instruction, thread, places[thread], bytes, true);
+    places.common.storage->reach = std::max(places.common.storage->reach, highest + bytes);
+  }
   if (!object.dynamic && object.alignment < instruction.alignment) {
     checkAlignment(instruction, group_.threads.front(), places[group_.threads.front()], bytes);
   }
@@ -167,15 +177,17 @@ bool Locator::checkBounds(const Instruction &instruction, ThreadId thread, const
   const bool writes = graph_.writes(instruction).meets(graph_.rootsOfObject(place.object));
   const unsigned flags =
       (writes ? Record::kWrite : 0) | (instruction.op == Op::Atomic ? Record::kAtomic : 0);
-  journal_.report(
-      {.event =
-           OutOfBounds{detector_.describe(detector_.recordFor(thread, place, flags), offset, bytes),
-                       badSubscript},
-       .key = current_,
-       .instruction = current_,
-       .circumstances = circumstancesOf(place) | (bounded ? 0 : kIndexUnbounded) |
-                        (dynamic && scenario_.bytesAssumed ? kAtAssumedAddress : 0) |
-                        (dynamic && !scenario_.dynamicBytes ? kSizeUnknown : 0)});
+  const uint32_t circumstances = circumstancesOf(place) | (bounded ? 0 : kIndexUnbounded) |
+                                 (dynamic && scenario_.bytesAssumed ? kAtAssumedAddress : 0) |
+                                 (dynamic && !scenario_.dynamicBytes ? kSizeUnknown : 0);
+  if (journal_.isNew(current_, Event(OutOfBounds{}).index(), circumstances, 0, 0)) {
+    const Access access =
+        detector_.describe(detector_.recordFor(thread, place, flags), offset, bytes);
+    journal_.add({.event = OutOfBounds{access, badSubscript},
+                  .key = current_,
+                  .instruction = current_,
+                  .circumstances = circumstances});
+  }
   return inside || (dynamic && fits(offset, bytes, kLargestShared));
 }
 

@@ -47,6 +47,23 @@ bool hasOpaqueBlock(const Launch &launch) {
   });
 }
 
+std::vector<uint32_t> findOpaqueSides(const Launch &launch) {
+  const auto isOne = [&](ExprId extent) {
+    return launch.expressions[extent].kind == Expr::Kind::Constant &&
+           launch.expressions[extent].value == 1;
+  };
+  std::vector<uint32_t> sides;
+  for (const ExprId extent : launch.block) {
+    const auto index = static_cast<uint32_t>(launch.expressions[extent].value);
+    if (std::ranges::count_if(launch.block, isOne) < 2 && isBareUnknown(launch, extent) &&
+        launch.unknowns[index].origin == Unknown::Origin::Opaque &&
+        std::ranges::count(sides, index) == 0) {
+      sides.push_back(index);
+    }
+  }
+  return sides;
+}
+
 void overrideArguments(Launch &launch, const program::Program &program,
                        const Overrides &overrides) {
   for (uint32_t parameter = 0; parameter < program.parameterCount; ++parameter) {
@@ -141,6 +158,9 @@ public:
       return {};
     }
     std::vector<Scenario> scenarios{build(launch, *first, goals.front())};
+    for (const uint32_t side : scenarios.front().guessedSides) {
+      search.fix(side, (*first)[side]);
+    }
     for (const Goal &goal : std::span(goals).subspan(1)) {
       std::vector<int64_t> values = search.find(goal);
       if (!search.valid()) {
@@ -257,6 +277,9 @@ private:
     scenario.gridAssumed = !isConstant(launch, launch.grid);
     scenario.blockAssumed = !launch.reached || (!asked && !isConstant(launch, launch.block));
     scenario.blockInferred = !asked && hasOpaqueBlock(launch);
+    if (!asked && !scenario.blockInferred) {
+      scenario.guessedSides = findOpaqueSides(launch);
+    }
     scenario.bytesAssumed = !launch.reached || !isConstant(launch, {&launch.dynamicBytes, 1});
     if (!hasOpaqueBytes(launch, results)) {
       scenario.dynamicBytes = results[launch.dynamicBytes];

@@ -3,6 +3,8 @@
 #include "smemlint/program/arithmetic.h"
 #include "smemlint/symbolic/expressions.h"
 
+#include <llvm/ADT/SmallBitVector.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -46,6 +48,9 @@ bool isDivision(Op op) { return op >= Op::UDiv && op <= Op::SRem; }
 ValueSearch::ValueSearch(const Launch &launch, BlockShapes &shapes)
     : launch_(launch), shapes_(shapes), feedsBlock_(unknownsOf(launch, launch.block)),
       feedsBytes_(unknownsOf(launch, {&launch.dynamicBytes, 1})) {
+  for (const Unknown &unknown : launch.unknowns) {
+    ranges_.push_back({unknown.min, unknown.max});
+  }
   findDependents();
   findDefaults();
   findCaps();
@@ -86,17 +91,21 @@ void ValueSearch::findDependents() {
   const std::vector<Expr> &expressions = launch_.expressions;
   varies_.resize(expressions.size());
   dependents_.resize(launch_.unknowns.size());
-  for (size_t unknown = 0; unknown < dependents_.size(); ++unknown) {
-    std::vector<bool> depends(expressions.size());
-    for (ExprId id = 0; id < expressions.size(); ++id) {
-      const Expr &expr = expressions[id];
-      if (expr.kind == Expr::Kind::Unknown ? static_cast<size_t>(expr.value) == unknown
-                                           : std::ranges::any_of(expr.operands, [&](ExprId from) {
-                                               return from != kNoExpr && depends[from];
-                                             })) {
-        depends[id] = varies_[id] = true;
-        dependents_[unknown].push_back(id);
+  std::vector<llvm::SmallBitVector> unknowns(expressions.size(),
+                                             llvm::SmallBitVector(dependents_.size()));
+  for (ExprId id = 0; id < expressions.size(); ++id) {
+    const Expr &expr = expressions[id];
+    if (expr.kind == Expr::Kind::Unknown) {
+      unknowns[id].set(expr.value);
+    }
+    for (const ExprId operand : expr.operands) {
+      if (operand != kNoExpr) {
+        unknowns[id] |= unknowns[operand];
       }
+    }
+    varies_[id] = unknowns[id].any();
+    for (const unsigned unknown : unknowns[id].set_bits()) {
+      dependents_[unknown].push_back(id);
     }
   }
   for (const Expr &expr : expressions) {
@@ -158,8 +167,7 @@ void ValueSearch::chooseTargets() {
   }
   aimAtShapes();
   for (size_t index = 0; index < count; ++index) {
-    const Unknown &range = launch_.unknowns[index];
-    targets_[index] = std::clamp(targets_[index], range.min, range.max);
+    targets_[index] = std::clamp(targets_[index], ranges_[index].low, ranges_[index].high);
   }
 }
 
@@ -199,7 +207,7 @@ std::vector<int64_t> ValueSearch::find(const Goal &goal, std::span<const int64_t
   std::vector<int64_t> small;
   small.reserve(targets_.size());
   for (size_t index = 0; index < targets_.size(); ++index) {
-    small.push_back(std::max(std::min<int64_t>(targets_[index], 2), launch_.unknowns[index].min));
+    small.push_back(std::max(std::min<int64_t>(targets_[index], 2), ranges_[index].low));
   }
   if (descend(std::move(small)) >= fromAbove) {
     values_ = std::move(first);
@@ -266,19 +274,19 @@ bool ValueSearch::improve(size_t unknown) {
 }
 
 std::vector<int64_t> ValueSearch::candidates(size_t unknown) const {
-  const Unknown &range = launch_.unknowns[unknown];
+  const Range range = ranges_[unknown];
   std::vector<int64_t> found;
   const auto add = [&](std::initializer_list<int64_t> values) {
     for (const int64_t value : values) {
-      if (value >= range.min && value <= std::min(range.max, std::max(kLargestValue, range.min)) &&
+      if (value >= range.low && value <= std::min(range.high, std::max(kLargestValue, range.low)) &&
           found.size() < kMaxCandidates && std::ranges::find(found, value) == found.end()) {
         found.push_back(value);
       }
     }
   };
   add({targets_[unknown],
-       range.min,
-       range.max,
+       range.low,
+       range.high,
        1,
        2,
        3,
@@ -304,6 +312,9 @@ std::vector<int64_t> ValueSearch::candidates(size_t unknown) const {
   for (const ExprId id : dependents_[unknown]) {
     const Expr &expr = launch_.expressions[id];
     const bool compares = program::isIntegerComparison(expr.op);
+    if (found.size() == kMaxCandidates) {
+      break;
+    }
     if (expr.kind != Expr::Kind::Apply || !(compares || isDivision(expr.op))) {
       continue;
     }

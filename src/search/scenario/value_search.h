@@ -2,6 +2,7 @@
 
 #include "search/scenario/block_shapes.h"
 #include "smemlint/symbolic/launch.h"
+#include "smemlint/symbolic/pool.h"
 
 #include <span>
 
@@ -31,6 +32,9 @@ public:
   std::vector<int64_t> find(const Goal &goal, std::span<const int64_t> start = {});
   /// Whether the last values found satisfy the guards and make a launch that CUDA accepts.
   [[nodiscard]] bool valid() const;
+
+  /// Later searches keep this value.
+  void fix(size_t unknown, int64_t value) { ranges_[unknown] = {value, value}; }
 
   [[nodiscard]] bool hasCappedGrid() const { return !caps_.empty(); }
 
@@ -81,6 +85,7 @@ private:
 
   const Launch &launch_;
   BlockShapes &shapes_;
+  std::vector<Range> ranges_;                   ///< By unknown.
   std::vector<std::vector<ExprId>> dependents_; ///< By unknown, in the order of evaluation.
   std::vector<bool> varies_;                    ///< By expression.
   std::vector<bool> feedsBlock_;
