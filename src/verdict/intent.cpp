@@ -116,6 +116,27 @@ bool takesAProvidedPath(const Graph &graph, const Cure &cure) {
   return false;
 }
 
+/// A guard holds the value below one that could not be followed, such as a device's capacity from
+/// a table. What other guards admit then says nothing.
+bool hasOpaqueBound(const Cure &cure) {
+  if (cure.condition.kind != Kind::AtMost ||
+      cure.condition.subject.kind != Input::Kind::HostUnknown ||
+      !cure.witness.sighting->is<OutOfBounds, ExcessCapacity>()) {
+    return false;
+  }
+  const Launch &launch = launchOf(cure);
+  const std::vector<int64_t> far = resultsAt(cure, kBeyondAnySize);
+  return std::ranges::any_of(launch.guards, [&](ExprId guard) {
+    const Expr &test = launch.expressions[guard];
+    if (far[guard] != 0 || test.op < Op::ULt || test.op > Op::SLe) {
+      return false;
+    }
+    const Expr &bound = launch.expressions[test.operands[1]];
+    return bound.kind == Expr::Kind::Unknown &&
+           launch.unknowns[bound.value].origin == Unknown::Origin::Opaque;
+  });
+}
+
 uint64_t extentOf(const Experiments::Result &result) {
   const auto *overrun = std::get_if<OutOfBounds>(&result.sighting->event);
   return overrun != nullptr ? overrun->neededBytes
@@ -209,7 +230,8 @@ bool isMeant(Experiments &experiments, const Cure &cure) {
   // A grid that is computed from a size is made for any, wherever that comes from.
   const bool setsGrid =
       cure.witness.sighting->is<Race, Divergence>() && feeds(cure, launchOf(cure).grid);
-  if (hasOrigin(cure, Unknown::Origin::Opaque) && !isFlag(cure) && !setsGrid) {
+  if ((hasOrigin(cure, Unknown::Origin::Opaque) && !isFlag(cure) && !setsGrid) ||
+      hasOpaqueBound(cure)) {
     return false;
   }
   if (isFlag(cure) || hasOrigin(cure, Unknown::Origin::Device) || findAdmission(cure)) {
