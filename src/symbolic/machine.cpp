@@ -164,7 +164,10 @@ private:
       return Pool::kFalse;
     }
     if (count > kWidestPower) {
-      return op_ == Op::LShr ? isNegative(asSigned(a)) : unknown(a, pool_.constant(count), {});
+      // Only the sign is left of a shift this far, so there is nothing to wrap.
+      return op_ == Op::LShr ? isNegative(asSigned(a))
+                             : pool_.call(keyOf({static_cast<uint64_t>(op_), count}), std::array{a},
+                                          {.high = 0});
     }
     if (op_ == Op::Shl) {
       return settle(pool_.multiply(a, power(count)));

@@ -165,7 +165,7 @@ void LaunchCase::weighNewRuns() {
 
 bool LaunchCase::showsFault() const {
   return std::ranges::any_of(explorer.outcomes(), [](const Outcome &run) {
-    return !run.trapped() && !std::ranges::all_of(run.result.sightings, &Sighting::is<WarpAccess>);
+    return !run.trapped() && !std::ranges::all_of(run.result.sightings, holdsForAnyBlock);
   });
 }
 

@@ -30,7 +30,7 @@ public:
   /// Weighs the launch of a plan that CUDA refuses, if it does. Returns whether it does.
   bool weighCapacity(const Plan &plan);
 
-  /// Whether any run shows a fault, weighed or not.
+  /// Whether any run shows a fault that takes other runs to weigh.
   [[nodiscard]] bool showsFault() const;
   /// Whether there is a fault of a kind that a proof rules out.
   [[nodiscard]] bool hasProvableFault() const;

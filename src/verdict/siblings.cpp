@@ -48,13 +48,11 @@ Siblings::Key keyOf(const Program &program, const Sighting &sighting) {
     return instruction == kNone ? SourceLocation{} : program.siteOf(instruction).userLocation();
   };
   const auto *race = std::get_if<Race>(&sighting.event);
-  const auto *misaligned = std::get_if<Misaligned>(&sighting.event);
   const Object *array = arrayOf(program, sighting);
   return {.kind = sighting.event.index(),
           .places = {placeOf(sighting.instruction), placeOf(sighting.otherInstruction)},
           .array = array != nullptr ? array->name : "",
-          .mild = (race != nullptr && race->sameWarp) ||
-                  (misaligned != nullptr && misaligned->baseOnly),
+          .withinWarp = race != nullptr && race->sameWarp,
           .assumed = sighting.has(kUnderAssumption | kAtAssumedAddress | kAtDataIndex)};
 }
 

@@ -118,7 +118,7 @@ private:
     }
     using enum Siblings::Fate;
     const Siblings::Fate fate =
-        screening_ && !sighting.is<WarpAccess>() ? siblings_.fateOf(program, sighting) : Unseen;
+        screening_ && !holdsForAnyBlock(sighting) ? siblings_.fateOf(program, sighting) : Unseen;
     if (fate != Reported && (fate != Unexplained || !siblings_.anyIsPartial())) {
       return false;
     }

@@ -47,12 +47,6 @@ bool otherArgumentsOrder(const Experiments &experiments, const Explorer &explore
          });
 }
 
-bool holdsForAnyBlock(const Sighting &sighting) {
-  const auto *misaligned = std::get_if<Misaligned>(&sighting.event);
-  return sighting.is<WarpAccess, PointerEscape, CollectiveReuse>() ||
-         (misaligned != nullptr && misaligned->baseOnly);
-}
-
 /// Whether a block with half or twice a guessed side shows no fault at all.
 bool otherSideFits(Experiments &experiments, const Plan &plan, const Sighting &sighting) {
   for (const uint32_t side : plan.scenario.guessedSides) {
@@ -386,6 +380,12 @@ private:
 };
 
 } // namespace
+
+bool holdsForAnyBlock(const Sighting &sighting) {
+  const auto *misaligned = std::get_if<Misaligned>(&sighting.event);
+  return sighting.is<WarpAccess, PointerEscape, CollectiveReuse>() ||
+         (misaligned != nullptr && misaligned->baseOnly);
+}
 
 Observation observe(const Outcome &outcome, const Event &event) {
   return {.event = event,

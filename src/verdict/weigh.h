@@ -21,6 +21,9 @@ struct Weight {
 Weight weigh(Experiments &experiments, Explorer &explorer, const Outcome &outcome,
              const Sighting &sighting);
 
+/// Such an event takes no other run to weigh.
+bool holdsForAnyBlock(const Sighting &sighting);
+
 Observation observe(const Outcome &outcome, const Event &event);
 
 } // namespace smemlint::verdict

@@ -160,3 +160,21 @@ __global__ void refill(float *x, int tiles) { // expect-proved
   }
 }
 void runRefill(float *x, int tiles) { refill<<<1, 64>>>(x, tiles); }
+
+// Every power of two has its case, so the launch under `default` never happens.
+int exponentFor(int n);
+template <int Threads> __global__ void mirrorBlock(int *x) { // expect-proved
+  __shared__ int s[Threads];
+  s[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  x[threadIdx.x] = s[Threads - 1 - threadIdx.x];
+}
+void runMirrorBlock(int *x, int n) {
+  const int threads = max(min(1 << exponentFor(n), 128), 32);
+  switch (threads) {
+  case 128: mirrorBlock<128><<<1, threads>>>(x); break;
+  case 64: mirrorBlock<64><<<1, threads>>>(x); break;
+  case 32: mirrorBlock<32><<<1, threads>>>(x); break;
+  default: mirrorBlock<64><<<1, threads>>>(x);
+  }
+}

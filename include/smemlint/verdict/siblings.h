@@ -20,7 +20,7 @@ public:
     size_t kind = 0;
     std::set<SourceLocation> places;
     std::string array;
-    bool mild = false;
+    bool withinWarp = false;
     bool assumed = false;
 
     auto operator<=>(const Key &) const = default;
