@@ -151,6 +151,7 @@ private:
     if (clean.clean()) {
       cure.clean.push_back(clean.outcome);
     }
+    const uint64_t refusedBefore = experiments_.refused();
     int64_t good = valueIn(clean);
     int64_t bad = value_;
     // The prover's witnesses often lie right at the edge.
@@ -171,6 +172,7 @@ private:
       return std::nullopt;
     }
     cure.condition.bound = good;
+    cure.exact = experiments_.refused() == refusedBefore || valueIn(clean) == good;
     cure.clean.insert(cure.clean.begin(), clean.outcome);
     // Next to the edge, a ragged value shows what else the clean side does.
     if (const Result beside = test(valueIn(clean) + outward, outward); beside.clean()) {

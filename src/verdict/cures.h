@@ -9,6 +9,7 @@ struct Cure {
   symbolic::Condition condition;
   Experiments::Result witness;        ///< The faulty run that comes closest to meeting it.
   std::vector<const Outcome *> clean; ///< Runs that meet it, the closest first.
+  bool exact = true;                  ///< If not, the budget ran out before the bound was found.
 };
 
 /// Varies one input of a faulty run. `known` is a value that is known to be clean.

@@ -139,6 +139,7 @@ public:
     if (!explorer_.outcomes().empty() && restsOnOpaqueValue()) {
       return conclude();
     }
+    halveCostlyOverrun();
     overrunsAtAnySize_ = overrunsAtSmallSizes();
     const std::vector<Input> shrunk = shrinkWitness();
     for (const Input &input : inputs_) {
@@ -194,6 +195,29 @@ private:
     }
     const std::optional<Plan> small = explorer_.smallPlan();
     return small && experiments_.test(*small, fault).faulty();
+  }
+
+  /// Sizes far beyond an array make each trial long, and the budget would go before the bound is
+  /// found.
+  void halveCostlyOverrun() {
+    constexpr uint64_t kCostlyRun = 4'000'000;
+    while (witness_.sighting->is<OutOfBounds>() && witness_.outcome->result.steps > kCostlyRun) {
+      Plan plan = witness_.outcome->plan;
+      for (const Input &input : inputs_) {
+        const int64_t value = valueOf(plan, input);
+        const std::optional<Plan> next =
+            value > kWarpSize ? experiments_.change(plan, input, value / 2) : std::nullopt;
+        plan = next && next->scenario.block == plan.scenario.block ? *next : plan;
+      }
+      if (!hasOtherSizes(plan, witness_.outcome->plan)) {
+        return;
+      }
+      const Result smaller = experiments_.test(plan, *witness_.sighting);
+      if (!smaller.faulty()) {
+        return;
+      }
+      witness_ = smaller;
+    }
   }
 
   /// Makes the trials cheaper. Returns the inputs for which the fault shows at a small ragged value
@@ -304,6 +328,10 @@ private:
         observation.needs.push_back(needed(experiments_.program(), plan, input));
       }
     };
+    if (unmeant_ && !unmeant_->exact) {
+      weight.kind = Weight::Kind::Unclear;
+      return weight;
+    }
     if (unmeant_) {
       observation.unmeant = true;
       observation.condition = unmeant_->condition;
@@ -317,14 +345,15 @@ private:
     for (const Cure &cure : meant_) {
       need(cure.condition.subject);
     }
-    if (meant_.size() == 1) {
+    const bool exact = std::ranges::all_of(meant_, &Cure::exact);
+    if (meant_.size() == 1 && exact) {
       observation.condition = meant_.front().condition;
       observation.admission = findAdmission(meant_.front());
     }
     // Which sizes are meant is anyone's guess when the block is one.
     const Sighting &fault = *witness_.sighting;
     const bool ofSizes = !fault.is<Race, Divergence>() || fault.has(kAtAssumedAddress);
-    if (plan.scenario.blockInferred && !meant_.empty() && ofSizes &&
+    if (plan.scenario.blockInferred && !meant_.empty() && ofSizes && exact &&
         meant_.front().condition.subject.max > 1) {
       observation.unmeant = true;
       observation.condition = meant_.front().condition;
@@ -408,8 +437,19 @@ Weight weigh(Experiments &experiments, Explorer &explorer, const Outcome &outcom
                         experiments.read(run, sighting).faulty();
                });
       });
-  if ((otherShapeIsClean && !sighting.has(kAtAssumedAddress)) ||
-      (!holdsForAnyBlock(sighting) && otherSideFits(experiments, outcome.plan, sighting))) {
+  if (!holdsForAnyBlock(sighting) && otherSideFits(experiments, outcome.plan, sighting)) {
+    plain.kind = Weight::Kind::Relation;
+    return plain;
+  }
+  if (otherShapeIsClean && !sighting.has(kAtAssumedAddress)) {
+    // A test such as `threadIdx.x < n` may be what keeps the threads inside, in any block.
+    if (sighting.is<OutOfBounds>() && sighting.has(kUnderAssumption)) {
+      Weight weight =
+          Scale(experiments, explorer, {Result::Kind::Faulty, &outcome, &sighting}).weigh();
+      if (weight.observation.unmeant) {
+        return weight;
+      }
+    }
     plain.kind = Weight::Kind::Relation;
     return plain;
   }

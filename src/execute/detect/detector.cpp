@@ -12,6 +12,13 @@ bool isPlainWrite(const Record &record) {
   return record.has(Record::kWrite) && !record.has(Record::kAtomic | Record::kUpdate);
 }
 
+/// Whether the cell no longer holds what an earlier store wrote.
+bool wasReplaced(const Record &earlier, const Place &place) {
+  const auto found = place.storage->exchanged.find(place.offset);
+  return earlier.has(Record::kWrite) && found != place.storage->exchanged.end() &&
+         found->second > earlier.step;
+}
+
 /// Only the shared memory that the driver reserves has contents, which are zeros.
 void preset(Storage &storage, const Object &object) {
   if (object.space != Space::Shared || object.contents.empty()) {
@@ -162,7 +169,8 @@ void Detector::writeShared(const Record &record, const Place &place, uint64_t by
   const auto mayAgree = [&](const Shadow::Conflict &conflict) {
     return replaces(record) && replaces(conflict.earlier);
   };
-  const bool exchanges = record.has(Record::kAtomic) && replaces(record);
+  const bool exchanges =
+      (record.has(Record::kAtomic) && replaces(record)) || storage.shadow.keptReplacedWrite();
   const bool compares = slice_.detail != Detail::Addresses &&
                         (exchanges || std::ranges::any_of(conflicts_, mayAgree));
   const auto before =
@@ -184,13 +192,8 @@ void Detector::writeShared(const Record &record, const Place &place, uint64_t by
   if (compares && !agrees && exchanges) {
     storage.exchanged[place.offset] = step_;
   }
-  // The cell then no longer holds what the earlier store wrote.
-  const auto wasReplaced = [&](const Record &earlier) {
-    const auto found = storage.exchanged.find(place.offset);
-    return found != storage.exchanged.end() && found->second > earlier.step;
-  };
   for (const Shadow::Conflict &conflict : conflicts_) {
-    if (agrees && mayAgree(conflict) && !wasReplaced(conflict.earlier)) {
+    if (agrees && mayAgree(conflict) && !wasReplaced(conflict.earlier, place)) {
       std::vector<bool> &writers = storage.agreeingWriters[conflict.offset];
       writers.resize(geometry_.size());
       writers[record.thread] = true;
@@ -347,7 +350,8 @@ void Detector::reportConflict(const Shadow::Conflict &conflict, const Record &la
   }
   const auto writers = place.storage->agreeingWriters.find(conflict.offset);
   if (writers != place.storage->agreeingWriters.end() && writers->second[earlier.thread] &&
-      writers->second[later.thread]) {
+      writers->second[later.thread] &&
+      !(later.has(Record::kWrite) && wasReplaced(earlier, place))) {
     circumstances |= kSameValue;
   }
   reportRace(earlier, later, conflict.offset, circumstances, false);

@@ -30,7 +30,8 @@ Record remember(std::array<Record, Count> &slots, const Order &order, const Reco
   return record;
 }
 
-void rememberWrite(Shadow::Cell &cell, const Order &order, const Record &record, bool wasRead) {
+/// Returns whether it keeps a store that this one comes after.
+bool rememberWrite(Shadow::Cell &cell, const Order &order, const Record &record, bool wasRead) {
   auto &[latest, older] = cell.writes;
   const bool replacesUnread = !latest.empty() && latest.object != record.object && !wasRead;
   if (replacesUnread || cell.clobbered == record.object) {
@@ -44,7 +45,7 @@ void rememberWrite(Shadow::Cell &cell, const Order &order, const Record &record,
   if (outlasts(latest) || outlasts(older)) {
     older = outlasts(latest) ? latest : older;
     latest = record;
-    return;
+    return false;
   }
   if (!older.empty() && order.precedes(older, record)) {
     older = {};
@@ -53,7 +54,16 @@ void rememberWrite(Shadow::Cell &cell, const Order &order, const Record &record,
       (older.empty() || !sameWarp(latest, record))) {
     older = latest;
   }
+  // A thread clears a flag and sets it. Others that set it agree with the second store alone.
+  const auto replaces = [](const Record &write) {
+    return !write.has(Record::kUpdate | Record::kAtomic | Record::kAsync | Record::kDataIndexed);
+  };
+  const bool keepsOwn = older.empty() && !latest.empty() && latest.thread == record.thread &&
+                        latest.instruction != record.instruction &&
+                        latest.step > order.settledStep && replaces(latest) && replaces(record);
+  older = keepsOwn ? latest : older;
   latest = record;
+  return keepsOwn;
 }
 
 } // namespace
@@ -119,6 +129,7 @@ bool Shadow::access(const Order &order, const Record &record, uint64_t offset, u
   }
   if (record.has(Record::kWrite)) {
     lastWriteStep_ = record.step;
+    keptReplacedWrite_ = false;
     sawAsyncWrite_ |= record.has(Record::kAsync);
     uses_.resize(std::max<size_t>(uses_.size(), offset + bytes));
   }
@@ -174,7 +185,8 @@ inline bool Shadow::accessPage(Page &page, const Order &order, const Record &rec
       if (atomic) {
         left = remember(atomics->records, order, record);
       } else {
-        rememberWrite(cell, order, record, uses_[offset] == Use::WrittenAndRead);
+        keptReplacedWrite_ |=
+            rememberWrite(cell, order, record, uses_[offset] == Use::WrittenAndRead);
         sawClobbering_ |= cell.clobbered != kNoObject;
       }
     }

@@ -99,6 +99,9 @@ public:
   bool access(const Order &order, const Record &record, uint64_t offset, uint64_t bytes,
               std::vector<Conflict> &conflicts);
 
+  /// Whether the last store replaced one of its own thread, which others may still race with.
+  [[nodiscard]] bool keptReplacedWrite() const { return keptReplacedWrite_; }
+
   /// Whether a plain read can conflict with nothing so far.
   [[nodiscard]] bool isSettled(const Order &order) const {
     return !order.partial && !sawAsyncWrite_ && !sawClobbering_ &&
@@ -175,6 +178,7 @@ private:
   uint32_t lastWriteStep_ = 0;
   bool sawAsyncWrite_ = false;
   bool sawClobbering_ = false;
+  bool keptReplacedWrite_ = false;
 };
 
 } // namespace smemlint::execute

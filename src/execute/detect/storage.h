@@ -18,7 +18,7 @@ struct Storage {
   bool mayBeWritten = false; ///< Something that was not followed may have written any cell.
   /// By byte: the threads that all stored the value that it holds.
   std::unordered_map<uint64_t, std::vector<bool>> agreeingWriters;
-  /// By offset: the step of the last exchange that changed the value there.
+  /// By offset: the step of the last exchange, or second store of a thread, that changed the value.
   std::unordered_map<uint64_t, uint32_t> exchanged;
   /// By byte: what the strong writes to it have published.
   std::unordered_map<uint64_t, Clocks::Meeting> published;

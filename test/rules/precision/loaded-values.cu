@@ -107,11 +107,12 @@ __global__ void runLengths(const unsigned *in, int *lengths) {
   if (me < 16) lengths[me] = starts[me];
 }
 
-// Nothing launches it. Its small array must not make the block too small for the large one.
-__global__ void smallTableLargeTree(const float *in, float *out, int entries) {
+// Nothing launches it. Its small array must not make the block too small for the large one. The
+// test on the argument is what keeps the threads inside the small one, so that is the condition.
+__global__ void smallTableLargeTree(const float *in, float *out, int entries) { // expect-proved: a block of 256 threads; entries <= 24
   __shared__ float table[24];
   __shared__ float tree[256];
-  if (threadIdx.x < entries) table[threadIdx.x] = in[threadIdx.x];
+  if (threadIdx.x < entries) table[threadIdx.x] = in[threadIdx.x]; // expect: unguarded-size (note)
   __syncthreads();
   tree[threadIdx.x] = table[0];
   for (unsigned bit = 128; bit > 0; bit /= 2) {
