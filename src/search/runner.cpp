@@ -301,9 +301,11 @@ Outcome Runner::settle(Outcome outcome, Doubts doubts) {
     }
     if (!failed) {
       // The shorter path serves the search as well, and takes far less memory to keep. What only
-      // the values rest on decides no address.
+      // the values rest on decides no address, but it does decide whether two stores agree.
       detailed.result.path = std::move(outcome.result.path);
-      detailed.result.taints = outcome.result.taints;
+      const bool compared = std::ranges::any_of(
+          open, [](const Sighting &doubt) { return doubt.has(kValuesUnknown); });
+      detailed.result.taints = outcome.result.taints | (compared ? detailed.result.taints : 0);
       detailed.result.shortcuts.merge(outcome.result.shortcuts);
       detailed.inputs = std::move(outcome.inputs);
       outcome = std::move(detailed);

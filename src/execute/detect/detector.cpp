@@ -180,12 +180,16 @@ void Detector::writeShared(const Record &record, const Place &place, uint64_t by
   } else if (keepsValues(place)) {
     storage.contents.forget(place.offset, bytes);
   }
+  uint16_t valueTaints = 0;
   const bool agrees =
       compares && std::ranges::equal(before, storage.contents.snapshot(place.offset, bytes),
                                      [&](const Contents::Cell &a, const Contents::Cell &b) {
+                                       valueTaints |= a.value.taint | b.value.taint;
                                        return a.kind == Contents::Cell::Kind::Unknown ||
                                               Contents::provablyEqual(terms_, a, b);
                                      });
+  // Values that rest on unknowns may be equal in this run alone.
+  journal_.restOn(agrees ? valueTaints : 0);
   for (uint64_t byte = 0; !agrees && !storage.agreeingWriters.empty() && byte < bytes; ++byte) {
     storage.agreeingWriters.erase(place.offset + byte);
   }
@@ -193,7 +197,10 @@ void Detector::writeShared(const Record &record, const Place &place, uint64_t by
     storage.exchanged[place.offset] = step_;
   }
   for (const Shadow::Conflict &conflict : conflicts_) {
-    if (agrees && mayAgree(conflict) && !wasReplaced(conflict.earlier, place)) {
+    // What a tile or a tensor copy stored is not known, so nothing agrees with it.
+    if (agrees && mayAgree(conflict) &&
+        before[conflict.offset - place.offset].kind != Contents::Cell::Kind::Unknown &&
+        !wasReplaced(conflict.earlier, place)) {
       std::vector<bool> &writers = storage.agreeingWriters[conflict.offset];
       writers.resize(geometry_.size());
       writers[record.thread] = true;
