@@ -196,10 +196,15 @@ void Detector::writeShared(const Record &record, const Place &place, uint64_t by
   if (compares && !agrees && exchanges) {
     storage.exchanged[place.offset] = step_;
   }
+  // What a tile or a tensor copy stored is not known, so nothing agrees with it. Nor is what an
+  // mbarrier holds, but several threads may run one initialisation.
+  const auto isComparable = [&](const Shadow::Conflict &conflict) {
+    return before[conflict.offset - place.offset].kind != Contents::Cell::Kind::Unknown ||
+           (conflict.earlier.instruction == current_ &&
+            program_.instructions[current_].op == Op::MBarrierInit);
+  };
   for (const Shadow::Conflict &conflict : conflicts_) {
-    // What a tile or a tensor copy stored is not known, so nothing agrees with it.
-    if (agrees && mayAgree(conflict) &&
-        before[conflict.offset - place.offset].kind != Contents::Cell::Kind::Unknown &&
+    if (agrees && mayAgree(conflict) && isComparable(conflict) &&
         !wasReplaced(conflict.earlier, place)) {
       std::vector<bool> &writers = storage.agreeingWriters[conflict.offset];
       writers.resize(geometry_.size());
