@@ -139,8 +139,10 @@ public:
     if (!explorer_.outcomes().empty() && restsOnOpaqueValue()) {
       return conclude();
     }
-    halveCostlyOverrun();
     overrunsAtAnySize_ = overrunsAtSmallSizes();
+    if (!overrunsAtAnySize_) {
+      halveCostlyOverrun();
+    }
     const std::vector<Input> shrunk = shrinkWitness();
     for (const Input &input : inputs_) {
       if (std::ranges::count(shrunk, input) == 0 &&

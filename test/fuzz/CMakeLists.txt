@@ -1,6 +1,6 @@
 # Each NAME_fuzzer.cpp is a libFuzzer target, with seeds in Inputs/NAME. An ordinary build makes a
 # test of it that replays the seeds.
-add_library(replay_seeds OBJECT replay_seeds.cpp)
+add_library(replay_seeds STATIC replay_seeds.cpp)
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
 foreach(source IN LISTS fuzzers)
   cmake_path(GET source STEM name)
