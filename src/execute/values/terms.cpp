@@ -17,6 +17,7 @@ constexpr unsigned kLargestDataTerm = 24;
 constexpr unsigned kLargestInputTerm = 200;
 // A wider mask unpacks a field; it says little about the range of an index.
 constexpr uint64_t kLargestBound = 1024;
+constexpr size_t kLargeTable = 1U << 20U;
 constexpr uint64_t kFreshSalt = 0x1111;
 constexpr uint64_t kShrunkSalt = 0x2222;
 
@@ -104,7 +105,9 @@ uint32_t Terms::add(const Term &term, Entry &free) {
   const uint32_t id = add(term);
   free = {static_cast<uint32_t>(term.key), id};
   if (++entries_ * 2 > table_.size()) {
-    for (const Entry &entry : std::exchange(table_, std::vector<Entry>(table_.size() * 4))) {
+    // A small table grows fast, to save time, and a large one slowly, to save memory.
+    const size_t growth = table_.size() < kLargeTable ? 4 : 2;
+    for (const Entry &entry : std::exchange(table_, std::vector<Entry>(table_.size() * growth))) {
       size_t index = entry.digest;
       while (entry.term != 0 && table_[index & (table_.size() - 1)].term != 0) {
         ++index;
