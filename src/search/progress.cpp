@@ -75,27 +75,16 @@ bool Progress::leadsToUnreached(uint32_t branch, bool side) const {
   return isOpen(branch, side) && !unreachedBehind(branch, side).empty();
 }
 
-bool Progress::dataHidesWork() const {
+bool Progress::hasSideWorthTaking(uint8_t state) const {
   for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
     for (const bool side : {true, false}) {
-      if ((coverage_.blocks[index] & kOnData) != 0 && !isImpossible(index, side) &&
+      if ((coverage_.blocks[index] & state) == state && !isImpossible(index, side) &&
           isWorthTaking(index, side)) {
         return true;
       }
     }
   }
   return false;
-}
-
-bool Progress::isComplete() const {
-  for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
-    for (const bool side : {true, false}) {
-      if (!isImpossible(index, side) && isWorthTaking(index, side)) {
-        return false;
-      }
-    }
-  }
-  return true;
 }
 
 std::vector<uint32_t> Progress::branchesThatMayEndLoops() const {

@@ -107,14 +107,11 @@ std::vector<Input> inputsOf(const Program &program, const Plan &plan, const Path
 bool fixTheSame(const symbolic::Scenario &a, const symbolic::Scenario &b) {
   const auto fixedIn = [](const symbolic::Scenario &scenario) {
     const symbolic::Launch &launch = *scenario.launch;
-    const std::vector<int64_t> results = evaluateAll(launch, scenario.values);
-    std::vector<std::array<int64_t, 3>> constants;
-    for (const symbolic::Argument &argument : launch.arguments) {
-      if (argument.value != symbolic::kNoExpr && isConstant(launch, {&argument.value, 1})) {
-        constants.push_back({argument.parameter, argument.offset, results[argument.value]});
-      }
-    }
-    return std::tuple(scenario.block, scenario.cluster, scenario.dynamicBytes, constants);
+    const auto isFixed = [&](const symbolic::Argument &argument) {
+      return isConstant(launch, {&argument.value, 1});
+    };
+    return std::tuple(scenario.block, scenario.cluster, scenario.dynamicBytes,
+                      evaluateArguments(launch, evaluateAll(launch, scenario.values), isFixed));
   };
   return fixedIn(a) == fixedIn(b);
 }
@@ -154,12 +151,7 @@ bool Runner::runsAlike(const symbolic::Scenario &a, const symbolic::Scenario &b)
   const auto seenIn = [&](const symbolic::Scenario &scenario) {
     const symbolic::Launch &launch = *scenario.launch;
     const std::vector<int64_t> results = evaluateAll(launch, scenario.values);
-    std::vector<std::array<int64_t, 3>> values;
-    for (const symbolic::Argument &argument : launch.arguments) {
-      if (argument.value != symbolic::kNoExpr && isRead(argument)) {
-        values.push_back({argument.parameter, argument.offset, results[argument.value]});
-      }
-    }
+    auto values = evaluateArguments(launch, results, isRead);
     for (const symbolic::TensorMap &map : launch.tensorMaps) {
       values.push_back({map.parameter, map.offset,
                         map.boxBytes == symbolic::kNoExpr ? 0 : results[map.boxBytes]});

@@ -155,6 +155,18 @@ std::vector<ExprId> argumentValues(const Launch &launch) {
   return values;
 }
 
+std::vector<std::array<int64_t, 3>>
+evaluateArguments(const Launch &launch, std::span<const int64_t> results,
+                  const std::function<bool(const Argument &)> &wanted) {
+  std::vector<std::array<int64_t, 3>> values;
+  for (const Argument &argument : launch.arguments) {
+    if (argument.value != kNoExpr && (!wanted || wanted(argument))) {
+      values.push_back({argument.parameter, argument.offset, results[argument.value]});
+    }
+  }
+  return values;
+}
+
 std::vector<ExprId> visibleValues(const Launch &launch) {
   std::vector<ExprId> values = argumentValues(launch);
   for (const auto &shape : {launch.grid, launch.block}) {

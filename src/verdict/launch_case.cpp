@@ -254,11 +254,8 @@ void LaunchCase::conclude(std::vector<Observation> &observations, Status &status
   launched.assumed = launched.scenario.bytesAssumed || launched.scenario.blockInferred;
   observations.push_back(std::move(launched));
 
-  const Program &program = runner_.program();
   for (const auto &[sighting, weight] : entries_) {
-    const SourceLocation place = sighting.instruction == kNone
-                                     ? program.location
-                                     : program.siteOf(sighting.instruction).userLocation();
+    const SourceLocation place = runner_.program().locationOf(sighting.instruction);
     const std::string line = std::to_string(place.line);
     if (sighting.is<OutOfBounds>() && weight.kind == Weight::Kind::Fault) {
       status.addOverrun(sighting.instruction);

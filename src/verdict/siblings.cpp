@@ -44,13 +44,11 @@ const Object *arrayOf(const Program &program, const Sighting &sighting) {
 
 /// Equal for sightings in any instance that would make the same finding.
 Siblings::Key keyOf(const Program &program, const Sighting &sighting) {
-  const auto placeOf = [&](uint32_t instruction) {
-    return instruction == kNone ? SourceLocation{} : program.siteOf(instruction).userLocation();
-  };
   const auto *race = std::get_if<Race>(&sighting.event);
   const Object *array = arrayOf(program, sighting);
   return {.kind = sighting.event.index(),
-          .places = {placeOf(sighting.instruction), placeOf(sighting.otherInstruction)},
+          .places = {program.locationOf(sighting.instruction),
+                     program.locationOf(sighting.otherInstruction)},
           .array = array != nullptr ? array->name : "",
           .withinWarp = race != nullptr && race->sameWarp,
           .assumed = sighting.has(kUnderAssumption | kAtAssumedAddress | kAtDataIndex)};

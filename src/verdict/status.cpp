@@ -45,9 +45,7 @@ std::optional<bool> usesShared(const Graph &graph) {
 }
 
 void Status::addRepeat(const Sighting &sighting, bool isReported) {
-  const SourceLocation place = sighting.instruction == kNone
-                                   ? program_.location
-                                   : program_.siteOf(sighting.instruction).userLocation();
+  const SourceLocation place = program_.locationOf(sighting.instruction);
   const std::string fault = "a fault at line " + std::to_string(place.line);
   if (!isReported) {
     addGap({"unweighed", place,

@@ -57,8 +57,7 @@ public:
   }
 
   [[nodiscard]] bool mayScreen() const {
-    return options_.instances > kFewInstances && options_.effort == 1 && !options_.controls &&
-           !proverAlone_ && runner_.hasWork() &&
+    return screensSomeInstances() && runner_.hasWork() &&
            siblings_.admitScreening(runner_.graph, kStepsForStudies / options_.instances);
   }
 
@@ -68,10 +67,12 @@ public:
       explore();
     }
     Verdict verdict = conclude();
-    siblings_.addStudy(runner_.graph, runner_.allSteps() + kStepsPerResource * resources_,
-                       verdict.report);
-    for (const LaunchCase &launch : cases_) {
-      launch.noteFates(siblings_);
+    if (screensSomeInstances()) {
+      siblings_.addStudy(runner_.graph, runner_.allSteps() + kStepsPerResource * resources_,
+                         verdict.report);
+      for (const LaunchCase &launch : cases_) {
+        launch.noteFates(siblings_);
+      }
     }
     return verdict;
   }
@@ -111,6 +112,11 @@ public:
   }
 
 private:
+  [[nodiscard]] bool screensSomeInstances() const {
+    return options_.instances > kFewInstances && options_.effort == 1 && !options_.controls &&
+           !proverAlone_;
+  }
+
   bool passesOver(const Sighting &sighting) {
     const Program &program = runner_.program();
     if (!excuseFor(program, sighting).empty()) {

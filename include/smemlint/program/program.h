@@ -168,6 +168,10 @@ struct Program {
   [[nodiscard]] const Site &siteOf(uint32_t instruction) const {
     return sites[instructions[instruction].site];
   }
+  /// Where the user's code has it; for kNone, the kernel's own place.
+  [[nodiscard]] SourceLocation locationOf(uint32_t instruction) const {
+    return instruction == kNone ? location : siteOf(instruction).userLocation();
+  }
 };
 
 } // namespace smemlint::program

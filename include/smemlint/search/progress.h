@@ -23,9 +23,9 @@ public:
   /// give a loop that touches shared memory its second trip.
   [[nodiscard]] bool isWorthTaking(uint32_t branch, bool side) const;
   [[nodiscard]] bool leadsToUnreached(uint32_t branch, bool side) const;
-  [[nodiscard]] bool dataHidesWork() const;
+  [[nodiscard]] bool dataHidesWork() const { return hasSideWorthTaking(kOnData); }
   /// Whether no side of any branch is still worth taking.
-  [[nodiscard]] bool isComplete() const;
+  [[nodiscard]] bool isComplete() const { return !hasSideWorthTaking(0); }
   /// The branches on data that store to shared memory in a loop that has had no second trip, the
   /// last first. What they store may be the flag that ends it.
   [[nodiscard]] std::vector<uint32_t> branchesThatMayEndLoops() const;
@@ -46,6 +46,8 @@ private:
   [[nodiscard]] bool isImpossible(uint32_t branch, bool side) const {
     return (refuted_[branch] & ~unrefuted_[branch] & sideBit(side)) != 0;
   }
+  /// Among the branches whose coverage has all bits of `state`.
+  [[nodiscard]] bool hasSideWorthTaking(uint8_t state) const;
   [[nodiscard]] bool isOpen(uint32_t branch, bool side) const;
   void collectUnreached(uint32_t start, std::vector<bool> &seen, std::set<uint32_t> &work) const;
 

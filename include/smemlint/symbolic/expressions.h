@@ -3,6 +3,7 @@
 #include "smemlint/program/arithmetic.h"
 #include "smemlint/symbolic/launch.h"
 
+#include <functional>
 #include <span>
 
 namespace smemlint::symbolic {
@@ -41,6 +42,10 @@ bool hasOpaqueOptIn(const Launch &launch);
 std::optional<uint64_t> optInOf(const Launch &launch, std::span<const int64_t> results);
 
 std::vector<ExprId> argumentValues(const Launch &launch);
+/// The parameter, the offset and the value of each wanted argument, to compare launches by.
+std::vector<std::array<int64_t, 3>>
+evaluateArguments(const Launch &launch, std::span<const int64_t> results,
+                  const std::function<bool(const Argument &)> &wanted = nullptr);
 /// All that the kernel can see of the host: its arguments, its grid and block, and its bytes.
 std::vector<ExprId> visibleValues(const Launch &launch);
 

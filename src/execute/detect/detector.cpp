@@ -151,7 +151,6 @@ void Detector::readAll(const Places &places, unsigned flags, uint64_t bytes) {
 void Detector::writeShared(const Record &record, const Place &place, uint64_t bytes,
                            const std::function<void(Contents &)> &change) {
   Storage &storage = *place.storage;
-  storage.lastWriteStep = step_;
   if (record.has(Record::kAssumedAddress)) {
     storesSkippedByInputs |= graph_.rootsOfObject(place.object).shared;
   }
@@ -299,7 +298,7 @@ uint32_t Detector::loopBetween(const Record &earlier, const Record &later) const
 
 void Detector::forgetWritesSince(uint32_t step) {
   for (Storage &storage : storages_) {
-    storage.mayBeWritten |= storage.lastWriteStep >= step;
+    storage.mayBeWritten |= storage.shadow.lastWriteStep() >= step;
   }
 }
 

@@ -102,6 +102,7 @@ public:
   /// Whether the last store replaced one of its own thread, which others may still race with.
   [[nodiscard]] bool keptReplacedWrite() const { return keptReplacedWrite_; }
 
+  [[nodiscard]] uint32_t lastWriteStep() const { return lastWriteStep_; }
   /// Whether a plain read can conflict with nothing so far.
   [[nodiscard]] bool isSettled(const Order &order) const {
     return !order.partial && !sawAsyncWrite_ && !sawClobbering_ &&

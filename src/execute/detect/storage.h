@@ -14,7 +14,6 @@ struct Storage {
   Shadow shadow;
   Contents contents;
   uint64_t reach = 0;
-  uint32_t lastWriteStep = 0;
   bool mayBeWritten = false; ///< Something that was not followed may have written any cell.
   /// By byte: the threads that all stored the value that it holds.
   std::unordered_map<uint64_t, std::vector<bool>> agreeingWriters;

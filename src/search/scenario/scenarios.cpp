@@ -346,13 +346,10 @@ std::vector<const Launch *> byNovelty(const std::vector<Launch> &launches) {
 /// Whether the kernel cannot tell two scenarios apart.
 bool runAlike(const Scenario &a, const Scenario &b) {
   const auto seenBy = [](const Scenario &scenario) {
-    const std::vector<int64_t> results = evaluateAll(*scenario.launch, scenario.values);
-    std::vector<std::array<int64_t, 3>> arguments;
-    for (const Argument &argument : scenario.launch->arguments) {
-      arguments.push_back({argument.parameter, argument.offset, results[argument.value]});
-    }
+    const Launch &launch = *scenario.launch;
     return std::tuple(scenario.grid, scenario.block, scenario.cluster, scenario.blockIndex,
-                      scenario.dynamicBytes, scenario.blockAssumed, arguments);
+                      scenario.dynamicBytes, scenario.blockAssumed,
+                      evaluateArguments(launch, evaluateAll(launch, scenario.values)));
   };
   return seenBy(a) == seenBy(b);
 }
