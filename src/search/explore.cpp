@@ -32,7 +32,7 @@ constexpr unsigned kMostUntakenRuns = 3;
 constexpr unsigned kMostContraryRuns = 4;
 constexpr uint64_t kMostBlocksInCluster = 16;
 
-enum class MoveKind : uint8_t { Turn, Random, Untaken, Flags, Contrary, Patient };
+enum class MoveKind : uint8_t { Turn, Random, Untaken, Flags, Contrary, Patient, FewerBlocks };
 
 Lessons::Move moveOf(MoveKind kind, uint64_t subject, uint64_t variant = 0) {
   return mix(mix(static_cast<uint64_t>(kind), subject), variant);
@@ -173,6 +173,13 @@ void Explorer::varyScenarios() {
   if (!explored_.empty() && mayVary()) {
     if (const auto wider = withWiderQuotients(explored_[0].plan, explored_[0].path)) {
       run(*wider);
+    }
+  }
+  const Move move = moveOf(MoveKind::FewerBlocks, 0);
+  if (!explored_.empty() && explored_[0].finished && progress_.lacksSecondTrip() &&
+      isPromising(move)) {
+    if (const auto fewer = withFewerBlocks(explored_[0].plan, runner_.mostThreads())) {
+      follow(explored_[0], move, *fewer);
     }
   }
 }

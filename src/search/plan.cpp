@@ -8,6 +8,31 @@ namespace smemlint::search {
 
 using namespace symbolic;
 
+namespace {
+
+/// Ever smaller ones, and those at which a test of the unknown changes its answer.
+std::vector<int64_t> otherValuesOf(const Launch &launch, uint32_t unknown, int64_t present) {
+  std::vector<int64_t> values;
+  for (int64_t value = present / 2; value > 0; value /= 2) {
+    values.push_back(value);
+  }
+  for (const Expr &test : launch.expressions) {
+    for (size_t side = 0;
+         side < 2 && test.kind == Expr::Kind::Apply && program::isIntegerComparison(test.op);
+         ++side) {
+      const Expr &subject = launch.expressions[test.operands[side]];
+      const Expr &bound = launch.expressions[test.operands[1 - side]];
+      if (subject.kind == Expr::Kind::Unknown && subject.value == unknown &&
+          bound.kind == Expr::Kind::Constant && bound.value < INT32_MAX) {
+        values.insert(values.end(), {bound.value, bound.value + 1});
+      }
+    }
+  }
+  return values;
+}
+
+} // namespace
+
 bool reevaluate(Scenario &scenario, uint32_t mostThreads) {
   const Launch &launch = *scenario.launch;
   const std::vector<int64_t> results = evaluateAll(launch, scenario.values);
@@ -97,6 +122,41 @@ std::optional<Plan> onLargestDevice(const Plan &plan, uint32_t mostThreads) {
     }
   }
   return largest.scenario.grid != plan.scenario.grid ? std::optional(largest) : std::nullopt;
+}
+
+std::optional<Plan> withFewerBlocks(const Plan &plan, uint32_t mostThreads) {
+  constexpr uint64_t kTimesFewer = 16;
+  const Launch &launch = *plan.scenario.launch;
+  const std::vector<bool> feedsGrid = unknownsOf(launch, launch.grid);
+  std::vector<ExprId> numbers;
+  for (const Argument &argument : launch.arguments) {
+    numbers.push_back(argument.pointer ? kNoExpr : argument.value);
+  }
+  const std::vector<bool> isWork = unknownsOf(launch, numbers);
+  const uint64_t enough = std::max<uint64_t>(plan.scenario.grid.volume() / kTimesFewer, 1);
+  Plan fewer = plan;
+  // Twice, as one value may count only after another has changed.
+  for (size_t turn = 0; turn < 2 * isWork.size(); ++turn) {
+    const auto index = static_cast<uint32_t>(turn % isWork.size());
+    if (!feedsGrid[index] || isWork[index]) {
+      continue;
+    }
+    const Unknown &unknown = launch.unknowns[index];
+    const Input input{Input::Kind::HostUnknown, {index, 0}, unknown.min, unknown.max};
+    for (const int64_t value : otherValuesOf(launch, index, valueOf(fewer, input))) {
+      const uint64_t blocks = fewer.scenario.grid.volume();
+      const std::optional<Plan> next =
+          blocks > enough ? withValue(fewer, input, value, mostThreads) : std::nullopt;
+      // A smaller factor is kept though it gains nothing: a product may be capped.
+      const uint64_t most = value < valueOf(fewer, input) ? blocks : blocks - 1;
+      if (next && next->scenario.grid.volume() <= most &&
+          next->scenario.block == plan.scenario.block &&
+          next->scenario.dynamicBytes == plan.scenario.dynamicBytes) {
+        fewer = *next;
+      }
+    }
+  }
+  return fewer.scenario.grid != plan.scenario.grid ? std::optional(fewer) : std::nullopt;
 }
 
 } // namespace smemlint::search

@@ -59,16 +59,16 @@ void Progress::collectUnreached(uint32_t start, std::vector<bool> &seen,
   }
 }
 
-bool Progress::isWorthTaking(uint32_t branch, bool side) const {
+bool Progress::mayRepeatLoop(uint32_t branch, bool side) const {
   const Block &block = program_.blocks[branch];
-  const uint32_t next = side ? block.target : block.otherwise;
-  if (block.loop != kNone && shapes_.loops[block.loop].writesShared &&
-      coverage_.trips[block.loop] < kTripsWanted && (coverage_.blocks[branch] & kOpen) != 0 &&
-      graph_.inLoop(next, block.loop) &&
-      !graph_.inLoop(side ? block.otherwise : block.target, block.loop)) {
-    return true;
-  }
-  return leadsToUnreached(branch, side);
+  return block.loop != kNone && shapes_.loops[block.loop].writesShared &&
+         coverage_.trips[block.loop] < kTripsWanted && (coverage_.blocks[branch] & kOpen) != 0 &&
+         graph_.inLoop(side ? block.target : block.otherwise, block.loop) &&
+         !graph_.inLoop(side ? block.otherwise : block.target, block.loop);
+}
+
+bool Progress::isWorthTaking(uint32_t branch, bool side) const {
+  return mayRepeatLoop(branch, side) || leadsToUnreached(branch, side);
 }
 
 bool Progress::leadsToUnreached(uint32_t branch, bool side) const {
@@ -82,6 +82,17 @@ bool Progress::hasSideWorthTaking(uint8_t state) const {
           isWorthTaking(index, side)) {
         return true;
       }
+    }
+  }
+  return false;
+}
+
+bool Progress::lacksSecondTrip() const {
+  for (uint32_t index = 0; index < program_.blocks.size(); ++index) {
+    const uint32_t loop = program_.blocks[index].loop;
+    if (loop != kNone && shapes_.loops[loop].hasBlockBarrier &&
+        (mayRepeatLoop(index, true) || mayRepeatLoop(index, false))) {
+      return true;
     }
   }
   return false;

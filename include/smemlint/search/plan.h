@@ -66,6 +66,9 @@ std::optional<Plan> withValue(const Plan &plan, const symbolic::Input &input, in
 /// The plan on the largest device, if its grid is then larger: each block of a persistent kernel
 /// has less to do there.
 std::optional<Plan> onLargestDevice(const Plan &plan, uint32_t mostThreads);
+/// The plan with the same work for far fewer blocks, if the host can choose such a grid: each block
+/// of a persistent kernel then takes several tiles.
+std::optional<Plan> withFewerBlocks(const Plan &plan, uint32_t mostThreads);
 /// Computes the grid, the block and the bytes from the scenario's values. Returns whether the
 /// host's guards and CUDA's limits on shapes allow them.
 bool reevaluate(symbolic::Scenario &scenario, uint32_t mostThreads);

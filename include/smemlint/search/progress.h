@@ -26,6 +26,9 @@ public:
   [[nodiscard]] bool dataHidesWork() const { return hasSideWorthTaking(kOnData); }
   /// Whether no side of any branch is still worth taking.
   [[nodiscard]] bool isComplete() const { return !hasSideWorthTaking(0); }
+  /// Whether a loop with a barrier and shared stores has had no second trip, though inputs bound
+  /// it.
+  [[nodiscard]] bool lacksSecondTrip() const;
   /// The branches on data that store to shared memory in a loop that has had no second trip, the
   /// last first. What they store may be the flag that ends it.
   [[nodiscard]] std::vector<uint32_t> branchesThatMayEndLoops() const;
@@ -49,6 +52,7 @@ private:
   /// Among the branches whose coverage has all bits of `state`.
   [[nodiscard]] bool hasSideWorthTaking(uint8_t state) const;
   [[nodiscard]] bool isOpen(uint32_t branch, bool side) const;
+  [[nodiscard]] bool mayRepeatLoop(uint32_t branch, bool side) const;
   void collectUnreached(uint32_t start, std::vector<bool> &seen, std::set<uint32_t> &work) const;
 
   const Graph &graph_;
