@@ -179,7 +179,16 @@ Experiments::Result Experiments::test(const Plan &plan, const Sighting &fault) {
   last.scenario.blockIndex = {scenario.grid.x - scenario.cluster.x,
                               scenario.grid.y - scenario.cluster.y,
                               scenario.grid.z - scenario.cluster.z};
-  const Result other = runOnce(last, fault);
+  Result other = runOnce(last, fault);
+  // A grid may be larger than its work. The ragged block is then the last that gets to the fault.
+  uint32_t busy = scenario.blockIndex.x;
+  uint32_t idle = last.scenario.blockIndex.x;
+  const bool endsIdle = own.clean() && other.kind == Kind::Silent && scenario.cluster.x == 1;
+  while (endsIdle && other.outcome != nullptr && !other.faulty() && busy + 1 < idle) {
+    last.scenario.blockIndex.x = std::midpoint(busy, idle);
+    other = runOnce(last, fault);
+    (other.clean() ? busy : idle) = last.scenario.blockIndex.x;
+  }
   return other.faulty() ? other : own;
 }
 

@@ -27,7 +27,7 @@ public:
 
   Experiments(Runner &runner, std::string architecture);
 
-  /// Whether a plan shows a fault, in its own block or else in the grid's last.
+  /// Whether a plan shows a fault, in its own block or else in the grid's last that has work.
   Result test(const Plan &plan, const Sighting &fault);
   /// The same with another value for one input, or the nearest that the guards allow in that
   /// direction.
