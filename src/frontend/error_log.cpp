@@ -54,6 +54,12 @@ bool pointsIntoPrecompiled(const clang::Diagnostic &diagnostic) {
   return sources.isLoadedSourceLocation(sources.getSpellingLoc(diagnostic.getLocation()));
 }
 
+/// What a library's macros do, and which types it accepts, depends on what was included before it.
+bool mayRestOnOrder(const clang::Diagnostic &diagnostic) {
+  return diagnostic.getLocation().isMacroID() ||
+         diagnostic.getID() == clang::diag::err_static_assert_requirement_failed;
+}
+
 /// Finds the innermost function or class that is being instantiated, if any is.
 void blameInstance(const clang::Sema &sema, CompileError &error) {
   for (const auto &context : llvm::reverse(sema.CodeSynthesisContexts)) {
@@ -123,7 +129,7 @@ void ErrorLog::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                      .place = diagnostic.getLocation(),
                      .id = diagnostic.getID(),
                      .clashesWithPrecompiled =
-                         diagnostic.getLocation().isMacroID() && pointsIntoPrecompiled(diagnostic)};
+                         mayRestOnOrder(diagnostic) && pointsIntoPrecompiled(diagnostic)};
   if (sema != nullptr) {
     blameInstance(*sema, error);
     error.unusedPattern = patternBeingParsed(*sema);
