@@ -139,8 +139,8 @@ public:
     if (!explorer_.outcomes().empty() && restsOnOpaqueValue()) {
       return conclude();
     }
-    overrunsAtAnySize_ = overrunsAtSmallSizes();
-    if (!overrunsAtAnySize_) {
+    showsAtAnySize_ = showsAtSmallSizes();
+    if (!showsAtAnySize_) {
       halveCostlyOverrun();
     }
     const std::vector<Input> shrunk = shrinkWitness();
@@ -187,12 +187,14 @@ private:
     });
   }
 
-  /// Whether an access that no input moves is out of bounds even when every size is small. Then
-  /// inputs that there is no budget to try are not likely to excuse it.
-  bool overrunsAtSmallSizes() {
+  /// Whether an overrun that no input moves, or a race at ordinary sizes, is there even when every
+  /// size is small. Then inputs that there is no budget to try are not likely to excuse it.
+  bool showsAtSmallSizes() {
     const Sighting &fault = *witness_.sighting;
-    if (!fault.is<OutOfBounds>() || fault.has(kAtAssumedAddress | kAtDataIndex) ||
-        witness_.outcome->plan.scenario.blockAssumed) {
+    const Plan &plan = witness_.outcome->plan;
+    const bool counts = fault.is<Race>() ? plan.purpose == Plan::Purpose::Generic
+                                         : fault.is<OutOfBounds>() && !fault.has(kAtAssumedAddress);
+    if (!counts || fault.has(kAtDataIndex) || plan.scenario.blockAssumed) {
       return false;
     }
     const std::optional<Plan> small = explorer_.smallPlan();
@@ -365,7 +367,7 @@ private:
                (fault.is<UninitializedRead>() || fault.has(kAtDataIndex) ||
                 needsUnexplainedSizes())) {
       weight.kind = Weight::Kind::Relation;
-    } else if ((experiments_.refused() != refusedBefore_ && ofSizes && !overrunsAtAnySize_) ||
+    } else if ((experiments_.refused() != refusedBefore_ && ofSizes && !showsAtAnySize_) ||
                (meant_.empty() && needsUnexplainedSizes())) {
       weight.kind = Weight::Kind::Unclear;
     }
@@ -381,7 +383,7 @@ private:
     };
     return plan.given.memory.empty() && !racesAtMostSizes_ &&
            (fault.has(kAtAssumedAddress) || !fault.is<Race, Divergence>()) &&
-           ((leftOutInputs_ && !overrunsAtAnySize_) ||
+           ((leftOutInputs_ && !showsAtAnySize_) ||
             std::ranges::any_of(explorer_.outcomes(), isCleanForOtherSizes));
   }
 
@@ -405,7 +407,7 @@ private:
   uint64_t refusedBefore_ = experiments_.refused();
   bool leftOutInputs_ = false;
   bool racesAtMostSizes_ = false;
-  bool overrunsAtAnySize_ = false;
+  bool showsAtAnySize_ = false;
   std::vector<Cure> meant_;
   std::optional<Cure> unmeant_;
 };
