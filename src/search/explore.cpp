@@ -212,11 +212,11 @@ void Explorer::varyData() {
   }
 }
 
-std::optional<Plan> Explorer::smallPlan() {
+std::optional<Plan> Explorer::smallPlan(uint64_t size) {
   if (explored_.empty()) {
     return std::nullopt;
   }
-  return withSmallInputs(explored_.front().plan, explored_.front().path);
+  return withSmallInputs(explored_.front().plan, explored_.front().path, size);
 }
 
 void Explorer::trySmallInputs() {

@@ -30,6 +30,6 @@ std::optional<Plan> withWiderQuotients(const Plan &plan, Path &path);
 Plan withRandomInputs(const Plan &plan, Path &path, unsigned seed);
 
 /// The same launch with each input as close to `size` as the host's guards allow.
-Plan withSmallInputs(const Plan &plan, Path &path, uint64_t size = 3);
+Plan withSmallInputs(const Plan &plan, Path &path, uint64_t size = kSmallSize);
 
 } // namespace smemlint::search

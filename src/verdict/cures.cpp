@@ -40,6 +40,9 @@ public:
         return cure;
       }
     }
+    if (!known && changesNothing()) {
+      return std::nullopt;
+    }
     for (const auto attempt : {&CureFinder::raise, &CureFinder::round, &CureFinder::lower}) {
       if (std::optional<Cure> cure = (this->*attempt)()) {
         return cure;
@@ -56,13 +59,31 @@ private:
     return valueOf(result.outcome->plan, input_);
   }
 
+  [[nodiscard]] bool feedsBytes() const {
+    const symbolic::Launch &launch = *plan_.scenario.launch;
+    return input_.kind == Input::Kind::HostUnknown &&
+           unknownsOf(launch, {&launch.dynamicBytes, 1})[input_.slot.first];
+  }
+
+  /// Whether the least value and a large one give the same faulty run, step for step. Most inputs
+  /// have nothing to do with a fault, and the values in between would use up the budget.
+  bool changesNothing() {
+    const RunResult &usual = faulty_.outcome->result;
+    const auto isAlike = [&](int64_t value) {
+      const Result result = test(value, 1);
+      return result.faulty() && result.outcome->result.steps == usual.steps &&
+             result.outcome->result.sightings.size() == usual.sightings.size();
+    };
+    const auto threads = static_cast<int64_t>(plan_.scenario.block.volume());
+    return !feedsBytes() && (value_ <= 1 || isAlike(1)) &&
+           isAlike(4 * std::max(value_, threads) + 1);
+  }
+
   /// Odd values, so that a round one is not taken for a large one.
   std::optional<Cure> raise() {
     const auto threads = static_cast<int64_t>(plan_.scenario.block.volume());
-    const symbolic::Launch &launch = *plan_.scenario.launch;
     const auto *overrun = std::get_if<OutOfBounds>(&faulty_.sighting->event);
-    const bool isSize = overrun != nullptr && input_.kind == Input::Kind::HostUnknown &&
-                        unknownsOf(launch, {&launch.dynamicBytes, 1})[input_.slot.first];
+    const bool isSize = overrun != nullptr && feedsBytes();
     const auto needed = static_cast<int64_t>(isSize ? overrun->neededBytes : 0);
     if (const Result enough = needed > value_ ? test(needed) : Result{};
         enough.clean() && test(needed - 1).faulty()) {

@@ -71,12 +71,12 @@ bool writtenForOtherData(const Program & /*program*/, const Sighting &sighting) 
   return sighting.has(kStoreSkippedByData);
 }
 
-/// A collective keeps the lanes of one warp in order by means of its own. Between two calls, the
-/// fault is the reuse of their storage.
+/// A collective keeps the lanes of one warp in order by means of its own, and the ranks that it
+/// computes from data differ. Between two calls, the fault is the reuse of their storage.
 bool insideCollective(const Program & /*program*/, const Sighting &sighting) {
   const auto *race = std::get_if<Race>(&sighting.event);
   return race != nullptr && sighting.both(Trait::kCollective) &&
-         (race->sameWarp || !sighting.has(kSameCollective));
+         (race->sameWarp || sighting.has(kAtDataIndex) || !sighting.has(kSameCollective));
 }
 
 /// Memory that the toolkit reserves for its own protocols.

@@ -42,14 +42,10 @@ bool isFlag(const Cure &cure) { return cure.condition.subject.max == 1; }
 /// The launch computes its size from the value, and the kernel, which sees the value, touches more.
 bool outgrowsItsOwnSize(const Cure &cure) {
   const Launch &launch = launchOf(cure);
-  const auto *overrun = std::get_if<OutOfBounds>(&cure.witness.sighting->event);
   std::vector<ExprId> seen = argumentValues(launch);
   seen.insert(seen.end(), launch.block.begin(), launch.block.end());
   const bool oddBlock = cure.condition.kind == Kind::PowerOfTwo && feeds(cure, launch.block);
-  return overrun != nullptr && !overrun->subscript && overrun->access.offset >= 0 && !oddBlock &&
-         planOf(cure).scenario.dynamicBytes &&
-         overrun->access.offset + overrun->access.bytes >
-             static_cast<int64_t>(*planOf(cure).scenario.dynamicBytes) &&
+  return !oddBlock && passesDynamicBytes(planOf(cure), *cure.witness.sighting) &&
          feeds(cure, {&launch.dynamicBytes, 1}) && feeds(cure, seen);
 }
 
@@ -171,6 +167,13 @@ bool isCapped(Experiments &experiments, const Cure &cure) {
 }
 
 } // namespace
+
+bool passesDynamicBytes(const Plan &plan, const Sighting &fault) {
+  const auto *overrun = std::get_if<OutOfBounds>(&fault.event);
+  const std::optional<uint64_t> &bytes = plan.scenario.dynamicBytes;
+  return overrun != nullptr && !overrun->subscript && overrun->access.offset >= 0 && bytes &&
+         overrun->access.offset + overrun->access.bytes > static_cast<int64_t>(*bytes);
+}
 
 bool racesUnlessTiny(const Cure &cure) {
   constexpr int64_t kTiny = 8;

@@ -187,18 +187,32 @@ private:
     });
   }
 
-  /// Whether an overrun that no input moves, or a race at ordinary sizes, is there even when every
-  /// size is small. Then inputs that there is no budget to try are not likely to excuse it.
+  /// Whether the fault is there even when every size is small. Then inputs that there is no budget
+  /// to try are not likely to excuse it.
   bool showsAtSmallSizes() {
     const Sighting &fault = *witness_.sighting;
     const Plan &plan = witness_.outcome->plan;
-    const bool counts = fault.is<Race>() ? plan.purpose == Plan::Purpose::Generic
-                                         : fault.is<OutOfBounds>() && !fault.has(kAtAssumedAddress);
-    if (!counts || fault.has(kAtDataIndex) || plan.scenario.blockAssumed) {
+    const bool lacksBytes = passesDynamicBytes(plan, fault);
+    const auto showsAt = [&](uint64_t size) {
+      const std::optional<Plan> small = explorer_.smallPlan(size);
+      const Result result = small ? experiments_.test(*small, fault) : Result{};
+      // Which access comes upon the end of the launch's bytes changes with the sizes.
+      return result.faulty() ||
+             (lacksBytes && result.outcome != nullptr &&
+              std::ranges::any_of(result.outcome->result.sightings, [&](const Sighting &other) {
+                return passesDynamicBytes(result.outcome->plan, other);
+              }));
+    };
+    if (!fault.is<Race, OutOfBounds>() || fault.has(kAtDataIndex) || plan.scenario.blockAssumed) {
       return false;
     }
-    const std::optional<Plan> small = explorer_.smallPlan();
-    return small && experiments_.test(*small, fault).faulty();
+    if (fault.is<OutOfBounds>() && !fault.has(kAtAssumedAddress)) {
+      return showsAt(kSmallSize);
+    }
+    // Where inputs move the address, it must show at ordinary sizes too. An overrun may be a
+    // product's fault, which only sizes of 1 rule out.
+    return plan.purpose == Plan::Purpose::Generic &&
+           (fault.is<Race>() || (lacksBytes && showsAt(1))) && showsAt(kSmallSize);
   }
 
   /// Sizes far beyond an array make each trial long, and the budget would go before the bound is
@@ -228,16 +242,15 @@ private:
   /// as it does at a large round one.
   std::vector<Input> shrinkWitness() {
     constexpr uint64_t kCostlyRun = 1'500'000;
-    constexpr int64_t kSmall = 3;
     std::vector<Input> shrunk;
     for (const Input &input : inputs_) {
       const Outcome &run = *witness_.outcome;
       const int64_t value = valueOf(run.plan, input);
       if (run.result.steps < kCostlyRun || witness_.sighting->has(kAtAssumedAddress) ||
-          value <= kSmall || value % (kWarpSize / 2) != 0) {
+          value <= kSmallSize || value % (kWarpSize / 2) != 0) {
         continue;
       }
-      const Result small = experiments_.test(run.plan, input, kSmall, *witness_.sighting);
+      const Result small = experiments_.test(run.plan, input, kSmallSize, *witness_.sighting);
       if (small.faulty() && small.outcome->plan.scenario.block == run.plan.scenario.block) {
         witness_ = small;
         shrunk.push_back(input);

@@ -48,7 +48,7 @@ public:
   /// The same for runs that only vary the inputs.
   [[nodiscard]] bool mayVary() const;
   /// The first plan with each input as small as the guards allow.
-  [[nodiscard]] std::optional<Plan> smallPlan();
+  [[nodiscard]] std::optional<Plan> smallPlan(uint64_t size = kSmallSize);
 
 private:
   using Move = Lessons::Move;

@@ -7,6 +7,9 @@ namespace smemlint::search {
 
 using namespace execute;
 
+/// The least that gives a loop a first, a middle and a last trip.
+constexpr int64_t kSmallSize = 3;
+
 /// Which way a run sends branches on data that has no value yet.
 enum class Policy : uint8_t {
   Toward,    ///< To the side that touches shared memory.

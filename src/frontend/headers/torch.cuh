@@ -95,11 +95,12 @@ struct Device {
 
 /// What `dtype()` and the older `type()` return.
 struct TypeMeta {
-  operator ScalarType() const;
-  ScalarType scalarType() const;
-  ScalarType toScalarType() const;
-  size_t itemsize() const;
+  constexpr operator ScalarType() const { return type; }
+  constexpr ScalarType scalarType() const { return type; }
+  constexpr ScalarType toScalarType() const { return type; }
+  constexpr size_t itemsize() const { return elementSize(type); }
   bool is_cuda() const;
+  ScalarType type;
 };
 
 struct TensorOptions {
@@ -132,7 +133,6 @@ using OptionalDeviceGuard = DeviceGuard;
 
 const char *toString(Ignored);
 std::ostream &operator<<(std::ostream &, const TensorOptions &);
-size_t elementSize(ScalarType);
 [[noreturn]] void fail();
 
 namespace cuda {
@@ -142,6 +142,7 @@ struct CUDAStream {
   void synchronize() const;
 };
 CUDAStream getCurrentCUDAStream(DeviceIndex = -1);
+CUDAStream getStreamFromPool(SMEMLINT_ANY);
 CUDAStream getDefaultCUDAStream(DeviceIndex = -1);
 DeviceIndex current_device();
 using CUDAGuard = DeviceGuard;
@@ -214,16 +215,17 @@ struct Tensor {
   DeviceIndex get_device_index() const;
   int64_t dim() const;
   int64_t ndimension() const;
-  int64_t element_size() const;
   int64_t storage_offset() const;
   int64_t get_device() const;
-  size_t itemsize() const;
   size_t nbytes() const;
   IntArrayRef sizes() const;
   IntArrayRef strides() const;
   ScalarType scalar_type() const;
-  TypeMeta dtype() const;
-  TypeMeta type() const;
+  // A library's bodies are read only where they are constexpr or deduce their type.
+  auto dtype() const { return TypeMeta{scalar_type()}; }
+  auto type() const { return dtype(); }
+  auto itemsize() const { return dtype().itemsize(); }
+  auto element_size() const { return int64_t(itemsize()); }
   Device device() const;
   TensorOptions options() const;
   MemoryFormat suggest_memory_format() const;
@@ -236,10 +238,13 @@ struct Tensor {
   void *data_ptr() const;
   void *mutable_data_ptr() const;
   const void *const_data_ptr() const;
-  template <class T> T *data() const;
-  template <class T> T *data_ptr() const;
-  template <class T> T *mutable_data_ptr() const;
-  template <class T> const T *const_data_ptr() const;
+  template <class T> auto data_ptr() const {
+    if (!holds<std::remove_const_t<T>>(scalar_type(), 0)) fail();
+    return static_cast<T *>(data_ptr());
+  }
+  template <class T> auto data() const { return data_ptr<T>(); }
+  template <class T> auto mutable_data_ptr() const { return data_ptr<T>(); }
+  template <class T> auto const_data_ptr() const { return data_ptr<const T>(); }
   template <class T> T item() const;
   Scalar item() const;
   template <class T, size_t N> TensorAccessor<T, N> accessor() const;
@@ -253,6 +258,7 @@ struct Tensor {
 #define SMEMLINT_METHOD(name) Tensor name(SMEMLINT_ANY) const;
   SMEMLINT_TENSOR_OPERATIONS(SMEMLINT_METHOD)
 #undef SMEMLINT_METHOD
+  int64_t identity_; ///< An assignment changes it, and so ends what was known of the old tensor.
 };
 using TensorBase = Tensor;
 using TensorList = ArrayRef<Tensor>;
@@ -266,6 +272,14 @@ Tensor arange(SMEMLINT_ANY), empty(SMEMLINT_ANY), empty_like(SMEMLINT_ANY),
 Tensor operator+(const Tensor &, Ignored), operator-(const Tensor &, Ignored),
     operator*(const Tensor &, Ignored), operator/(const Tensor &, Ignored);
 Device device_of(const Tensor &);
+
+struct TensorArg {
+  TensorArg(const Tensor &, const char *, int);
+};
+using CheckedFrom = const char *;
+void checkAllSameGPU(CheckedFrom, ArrayRef<TensorArg>), checkAllSameType(CheckedFrom, ArrayRef<TensorArg>),
+    checkAllContiguous(CheckedFrom, ArrayRef<TensorArg>);
+Tensor cat(TensorList, int64_t = 0), stack(TensorList, int64_t = 0);
 
 template <class T> __host__ __device__ constexpr T ceil_div(T a, T b) { return (a + b - 1) / b; }
 template <class T> __host__ __device__ constexpr T round_up(T a, T b) { return ceil_div(a, b) * b; }

@@ -72,6 +72,13 @@ template <class T> struct CppTypeToScalarType;
   template <> struct CppTypeToScalarType<Type> : std::integral_constant<ScalarType, k##name> {};
 SMEMLINT_SCALARS(SMEMLINT_SCALAR)
 #undef SMEMLINT_SCALAR
+#define SMEMLINT_SIZE(name, Type) type == k##name ? sizeof(Type):
+constexpr size_t elementSize(ScalarType type) { return SMEMLINT_SCALARS(SMEMLINT_SIZE) 1; }
+#undef SMEMLINT_SIZE
+/// Whether a tensor may be read as `T`. Types that are not listed here always pass.
+template <class T, ScalarType kType = CppTypeToScalarType<T>::value>
+constexpr bool holds(ScalarType type, int) { return type == kType; }
+template <class T> constexpr bool holds(ScalarType, ...) { return true; }
 #undef SMEMLINT_ENUMERATOR
 #undef SMEMLINT_SCALARS
 constexpr ScalarType kUInt8 = kByte, kInt8 = kChar, kInt16 = kShort, kInt32 = kInt, kInt64 = kLong,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
 #include <set>
 
 namespace smemlint::search {
@@ -22,6 +23,34 @@ bool flattensIndex(const program::Site &site) {
   return std::ranges::any_of(site.frames, [](const program::Site::Frame &frame) {
     return frame.library && frame.function.find("thread_rank") != std::string::npos;
   });
+}
+
+/// Whether `threadIdx.y` is only ever multiplied by `blockDim.x`, as a helper does that serves
+/// blocks of any shape.
+bool onlyFlattensRows(const program::Program &program) {
+  std::map<uint32_t, SpecialRegister> specials;
+  for (const program::Instruction &instruction : program.instructions) {
+    if (instruction.op == Op::Special && !instruction.results.empty()) {
+      specials[instruction.results.front()] = static_cast<SpecialRegister>(instruction.detail);
+    }
+  }
+  const auto takes = [&](const program::Instruction &instruction, SpecialRegister which) {
+    return std::ranges::any_of(instruction.operands, [&](const Operand &operand) {
+      const auto found = specials.find(operand.index);
+      return operand.kind == Operand::Kind::Register && found != specials.end() &&
+             found->second == which;
+    });
+  };
+  bool flattens = false;
+  for (const program::Instruction &instruction : program.instructions) {
+    if (takes(instruction, SpecialRegister::ThreadY)) {
+      flattens = instruction.op == Op::Mul && takes(instruction, SpecialRegister::BlockDimX);
+      if (!flattens) {
+        break;
+      }
+    }
+  }
+  return flattens;
 }
 
 } // namespace
@@ -52,6 +81,7 @@ BlockShapes::BlockShapes(const program::Program &program) : program_(program) {
       extents.insert(subscript.extent);
     }
   }
+  readsThread_[1] = readsThread_[1] && (readsThread_[2] || !onlyFlattensRows(program));
   for (const uint64_t extent : extents) {
     // One more than a power of two is padding.
     if (extent > 2 && extent <= maxThreads() && !std::has_single_bit(extent) &&
