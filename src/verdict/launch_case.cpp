@@ -113,14 +113,24 @@ void LaunchCase::weighRun(const Outcome &outcome) {
   // loaded sizes, so that one rules out only what follows in the same run.
   const std::vector<Sighting> &sightings = outcome.result.sightings;
   size_t tooLargeFrom = sightings.size();
+  // An access that leaves its row or member, for inputs that are not meant, races with the next.
+  std::set<uint32_t> strays;
   for (const bool overruns : {true, false}) {
     for (size_t index = 0; index < sightings.size(); ++index) {
       const Sighting &sighting = sightings[index];
       const bool follows =
           index > tooLargeFrom && sighting.has(kUnderAssumption | kAtAssumedAddress) &&
           (sighting.is<OutOfBounds, UninitializedRead>() || sighting.has(kAtDataIndex));
-      const Weight *weight =
-          sighting.is<OutOfBounds>() == overruns && !follows ? add(outcome, sighting) : nullptr;
+      const bool strayed = sighting.is<Race>() && (strays.contains(sighting.instruction) ||
+                                                   strays.contains(sighting.otherInstruction));
+      const Weight *weight = sighting.is<OutOfBounds>() == overruns && !follows && !strayed
+                                 ? add(outcome, sighting)
+                                 : nullptr;
+      if (const auto *overrun = std::get_if<OutOfBounds>(&sighting.event);
+          overruns && overrun != nullptr && overrun->subscript &&
+          (weight == nullptr || weight->kind != Weight::Kind::Fault)) {
+        strays.insert(sighting.instruction);
+      }
       if (weight != nullptr && needsLargeData(*weight)) {
         tooLargeFrom = std::min(tooLargeFrom, index);
       }
