@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <set>
 
 namespace smemlint::verdict {
 
@@ -15,6 +16,19 @@ namespace {
 constexpr int64_t kLargestMultiple = 1024;
 
 int64_t roundUp(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
+
+/// The odd part of the first constant that the kernel divides by, such as a group of 7 threads.
+int64_t oddDivisorOf(const Program &program) {
+  for (const Instruction &instruction : program.instructions) {
+    const bool divides = instruction.op >= Op::UDiv && instruction.op <= Op::SRem &&
+                         instruction.operands[1].kind == Operand::Kind::Constant;
+    const uint64_t divisor = divides ? instruction.operands[1].bits : 0;
+    if (divisor != 0 && divisor <= kWarpSize && !std::has_single_bit(divisor)) {
+      return static_cast<int64_t>(divisor >> std::countr_zero(divisor));
+    }
+  }
+  return 1;
+}
 
 class CureFinder {
 public:
@@ -113,16 +127,18 @@ private:
     const auto power = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(value_)));
     const Dim3 &block = plan_.scenario.block;
     const int64_t coarse = std::lcm<int64_t>(std::bit_ceil(block.volume()), block.x);
-    if (value_ == 0 || (!(power != value_ && test(power).clean()) &&
-                        !(value_ % coarse != 0 && test(roundUp(value_, coarse)).clean()) &&
-                        !(value_ % 16 != 0 && test(roundUp(value_, 16)).clean()))) {
+    const int64_t odd = oddDivisorOf(experiments_.program());
+    const auto isCleanAtMultipleOf = [&](int64_t unit) {
+      return value_ % unit != 0 && test(roundUp(value_, unit)).clean();
+    };
+    if (value_ == 0 || !((power != value_ && test(power).clean()) || isCleanAtMultipleOf(coarse) ||
+                         isCleanAtMultipleOf(16) || isCleanAtMultipleOf(16 * odd))) {
       return std::nullopt;
     }
-    std::vector<int64_t> units{block.x, coarse};
-    for (int64_t unit = 2; unit <= kLargestMultiple; unit *= 2) {
-      units.push_back(unit);
+    std::set<int64_t> units{block.x, coarse};
+    for (int64_t unit = 1; unit <= kLargestMultiple; unit *= 2) {
+      units.insert({unit, unit * odd});
     }
-    std::ranges::sort(units);
     for (const int64_t unit : units) {
       const int64_t first = roundUp(value_, unit);
       if (first != value_) {

@@ -40,12 +40,12 @@ bool hasOrigin(const Cure &cure, Unknown::Origin origin) {
 bool isFlag(const Cure &cure) { return cure.condition.subject.max == 1; }
 
 /// The launch computes its size from the value, and the kernel, which sees the value, touches more.
-bool outgrowsItsOwnSize(const Cure &cure) {
+bool outgrowsItsOwnSize(const Program &program, const Cure &cure) {
   const Launch &launch = launchOf(cure);
   std::vector<ExprId> seen = argumentValues(launch);
   seen.insert(seen.end(), launch.block.begin(), launch.block.end());
   const bool oddBlock = cure.condition.kind == Kind::PowerOfTwo && feeds(cure, launch.block);
-  return !oddBlock && passesDynamicBytes(planOf(cure), *cure.witness.sighting) &&
+  return !oddBlock && passesDynamicBytes(program, planOf(cure), *cure.witness.sighting) &&
          feeds(cure, {&launch.dynamicBytes, 1}) && feeds(cure, seen);
 }
 
@@ -168,10 +168,11 @@ bool isCapped(Experiments &experiments, const Cure &cure) {
 
 } // namespace
 
-bool passesDynamicBytes(const Plan &plan, const Sighting &fault) {
+bool passesDynamicBytes(const Program &program, const Plan &plan, const Sighting &fault) {
   const auto *overrun = std::get_if<OutOfBounds>(&fault.event);
   const std::optional<uint64_t> &bytes = plan.scenario.dynamicBytes;
-  return overrun != nullptr && !overrun->subscript && overrun->access.offset >= 0 && bytes &&
+  return overrun != nullptr && program.objects[overrun->access.object].dynamic &&
+         !overrun->subscript && overrun->access.offset >= 0 && bytes &&
          overrun->access.offset + overrun->access.bytes > static_cast<int64_t>(*bytes);
 }
 
@@ -251,7 +252,7 @@ bool isMeant(Experiments &experiments, const Cure &cure) {
   if (fault.is<ExcessCapacity>()) {
     return isCapped(experiments, cure);
   }
-  if (outgrowsItsOwnSize(cure)) {
+  if (outgrowsItsOwnSize(experiments.program(), cure)) {
     return true;
   }
   // A block of an odd size takes other paths through any tree, which says nothing of intent.

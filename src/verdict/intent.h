@@ -6,7 +6,7 @@
 namespace smemlint::verdict {
 
 /// Whether the fault is an access beyond the bytes that the launch gives.
-bool passesDynamicBytes(const Plan &plan, const Sighting &fault);
+bool passesDynamicBytes(const Program &program, const Plan &plan, const Sighting &fault);
 
 /// Whether the code shows that it means to take the values that a cure would rule out.
 bool isMeant(Experiments &experiments, const Cure &cure);

@@ -192,7 +192,7 @@ private:
   bool showsAtSmallSizes() {
     const Sighting &fault = *witness_.sighting;
     const Plan &plan = witness_.outcome->plan;
-    const bool lacksBytes = passesDynamicBytes(plan, fault);
+    const bool lacksBytes = passesDynamicBytes(experiments_.program(), plan, fault);
     const auto showsAt = [&](uint64_t size) {
       const std::optional<Plan> small = explorer_.smallPlan(size);
       const Result result = small ? experiments_.test(*small, fault) : Result{};
@@ -200,7 +200,7 @@ private:
       return result.faulty() ||
              (lacksBytes && result.outcome != nullptr &&
               std::ranges::any_of(result.outcome->result.sightings, [&](const Sighting &other) {
-                return passesDynamicBytes(result.outcome->plan, other);
+                return passesDynamicBytes(experiments_.program(), result.outcome->plan, other);
               }));
     };
     if (!fault.is<Race, OutOfBounds>() || fault.has(kAtDataIndex) || plan.scenario.blockAssumed) {
