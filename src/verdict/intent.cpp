@@ -3,6 +3,7 @@
 #include "smemlint/symbolic/expressions.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 namespace smemlint::verdict {
@@ -139,6 +140,21 @@ uint64_t extentOf(const Experiments::Result &result) {
                             : result.outcome->plan.scenario.dynamicBytes.value_or(0);
 }
 
+/// Whether a huge value only lets every thread past a test such as `lane < n`, with no more blocks
+/// or trips. The number of threads then caps the harm, which says nothing of how large `n` may be.
+bool onlyAdmitsAllThreads(const Cure &cure, const Outcome &huge) {
+  const Outcome &clean = *cure.clean.front();
+  const Coverage &few = clean.result.coverage;
+  const Coverage &all = huge.result.coverage;
+  const auto splitsNoMore = [](uint8_t before, uint8_t after) {
+    return (before & ~after & kSplit) != 0;
+  };
+  return huge.plan.scenario.grid == clean.plan.scenario.grid &&
+         std::ranges::equal(all.trips, cure.witness.outcome->result.coverage.trips,
+                            std::less_equal{}) &&
+         !std::ranges::equal(few.blocks, all.blocks, std::not_fn(splitsNoMore));
+}
+
 /// A clamp, or a test in the kernel, keeps far larger values from doing any more harm.
 bool isCapped(Experiments &experiments, const Cure &cure) {
   const Sighting &fault = *cure.witness.sighting;
@@ -156,6 +172,9 @@ bool isCapped(Experiments &experiments, const Cure &cure) {
        (huge.outcome->result.coverage.instructions[fault.instruction] & kExecuted) == 0);
   if (turnedAway || !huge.faulty() || !fault.is<OutOfBounds, ExcessCapacity>()) {
     return turnedAway;
+  }
+  if (cure.condition.bound > kSmallSize && onlyAdmitsAllThreads(cure, *huge.outcome)) {
+    return false;
   }
   const auto large = experiments.test(planOf(cure), input, kBeyondAnySize / 4, fault);
   const auto keepsLastTrips = [](const Shortcut &shortcut) {
