@@ -21,6 +21,11 @@ bool needsLargeData(const Weight &weight) {
   return condition && condition->subject.kind == Input::Kind::DataScale && condition->bound == 0;
 }
 
+bool leavesItsRow(const Sighting &sighting) {
+  const auto *overrun = std::get_if<OutOfBounds>(&sighting.event);
+  return overrun != nullptr && overrun->subscript;
+}
+
 std::string nameOfSize(const symbolic::Launch &launch) {
   constexpr size_t kLongestFormula = 60;
   if (!launch.bytesSpelling.text.empty()) {
@@ -126,8 +131,7 @@ void LaunchCase::weighRun(const Outcome &outcome) {
       const Weight *weight = sighting.is<OutOfBounds>() == overruns && !follows && !strayed
                                  ? add(outcome, sighting)
                                  : nullptr;
-      if (const auto *overrun = std::get_if<OutOfBounds>(&sighting.event);
-          overruns && overrun != nullptr && overrun->subscript &&
+      if (overruns && leavesItsRow(sighting) &&
           (weight == nullptr || weight->kind != Weight::Kind::Fault)) {
         strays.insert(sighting.instruction);
       }

@@ -4,6 +4,7 @@
 #include "smemlint/symbolic/expressions.h"
 #include "verdict/intent.h"
 #include "verdict/loaded_sizes.h"
+#include "verdict/small_sizes.h"
 
 #include <algorithm>
 
@@ -139,7 +140,7 @@ public:
     if (!explorer_.outcomes().empty() && restsOnOpaqueValue()) {
       return conclude();
     }
-    showsAtAnySize_ = showsAtSmallSizes();
+    showsAtAnySize_ = showsAtSmallSizes(experiments_, explorer_, witness_);
     if (!showsAtAnySize_) {
       halveCostlyOverrun();
     }
@@ -185,34 +186,6 @@ private:
       std::optional<Cure> cure = findCure(experiments_, witness_, input, value);
       return cure && !isMeant(experiments_, *cure) && !accept(std::move(cure));
     });
-  }
-
-  /// Whether the fault is there even when every size is small. Then inputs that there is no budget
-  /// to try are not likely to excuse it.
-  bool showsAtSmallSizes() {
-    const Sighting &fault = *witness_.sighting;
-    const Plan &plan = witness_.outcome->plan;
-    const bool lacksBytes = passesDynamicBytes(experiments_.program(), plan, fault);
-    const auto showsAt = [&](uint64_t size) {
-      const std::optional<Plan> small = explorer_.smallPlan(size);
-      const Result result = small ? experiments_.test(*small, fault) : Result{};
-      // Which access comes upon the end of the launch's bytes changes with the sizes.
-      return result.faulty() ||
-             (lacksBytes && result.outcome != nullptr &&
-              std::ranges::any_of(result.outcome->result.sightings, [&](const Sighting &other) {
-                return passesDynamicBytes(experiments_.program(), result.outcome->plan, other);
-              }));
-    };
-    if (!fault.is<Race, OutOfBounds>() || fault.has(kAtDataIndex) || plan.scenario.blockAssumed) {
-      return false;
-    }
-    if (fault.is<OutOfBounds>() && !fault.has(kAtAssumedAddress)) {
-      return showsAt(kSmallSize);
-    }
-    // Where inputs move the address, it must show at ordinary sizes too. An overrun may be a
-    // product's fault, which only sizes of 1 rule out.
-    return plan.purpose == Plan::Purpose::Generic &&
-           (fault.is<Race>() || (lacksBytes && showsAt(1))) && showsAt(kSmallSize);
   }
 
   /// Sizes far beyond an array make each trial long, and the budget would go before the bound is

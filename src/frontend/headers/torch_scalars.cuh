@@ -145,6 +145,11 @@ __device__ __forceinline__ c10::BFloat16 atomicAdd(c10::BFloat16 *address, c10::
   return atomicAdd(reinterpret_cast<__nv_bfloat16 *>(address), value.operator __nv_bfloat16());
 }
 #endif
+// A template, so that an extension's own overload for one of these types wins.
+template <class T, std::enable_if_t<std::is_integral<T>::value && sizeof(T) != sizeof(int), int> = 0>
+__device__ __forceinline__ T atomicAdd(T *address, std::common_type_t<T> value) {
+  return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
+}
 template <class T, class Value> __device__ __forceinline__ T gpuAtomicAdd(T *address, Value value) {
   return atomicAdd(address, T(value));
 }
