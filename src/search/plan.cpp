@@ -129,6 +129,7 @@ std::optional<Plan> withFewerBlocks(const Plan &plan, uint32_t mostThreads) {
   const Launch &launch = *plan.scenario.launch;
   const std::vector<bool> feedsGrid = unknownsOf(launch, launch.grid);
   std::vector<ExprId> numbers;
+  numbers.reserve(launch.arguments.size());
   for (const Argument &argument : launch.arguments) {
     numbers.push_back(argument.pointer ? kNoExpr : argument.value);
   }
