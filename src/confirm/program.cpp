@@ -130,8 +130,19 @@ void Program::build(Build build) {
   built_.insert(build);
 }
 
+std::string Program::ptxFile(Build build) const {
+  return scratch_.file(executableName(build) + "-parts/smemlint_main.ptx");
+}
+
+/// Only the optimised build has a lock's atomics and fences in one function.
+bool Program::takesLock() {
+  build(Build::Optimized);
+  const std::string file = ptxFile(Build::Optimized);
+  return std::filesystem::exists(file) && ptx::takesLock(ptx::parseModule(readFile(file)));
+}
+
 Program::Module Program::rewrite(Tool tool, Build build, const std::string &name) const {
-  const std::string original = scratch_.file(executableName(build) + "-parts/smemlint_main.ptx");
+  const std::string original = ptxFile(build);
   if (!block_ || !std::filesystem::exists(original)) {
     throw Unavailable("nvcc left no PTX to rewrite");
   }
@@ -194,6 +205,9 @@ std::vector<std::string> Program::sanitizerCommand(Tool tool) const {
 }
 
 Run Program::run(Tool tool, Build build) {
+  if ((tool == Tool::Racecheck || tool == Tool::Hazards) && takesLock()) {
+    throw Unavailable("racecheck cannot follow a lock");
+  }
   std::vector<std::string> command = sanitizerCommand(tool);
   command.push_back(scratch_.file(executableName(build)));
   const Module &module = prepare(tool, build);

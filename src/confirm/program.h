@@ -83,6 +83,8 @@ public:
 
 private:
   [[nodiscard]] std::vector<std::string> compileCommand(Build build) const;
+  [[nodiscard]] std::string ptxFile(Build build) const;
+  bool takesLock();
   [[nodiscard]] Module rewrite(Tool tool, Build build, const std::string &name) const;
   [[nodiscard]] std::vector<std::string> sanitizerCommand(Tool tool) const;
   [[nodiscard]] ProcessResult execute(const std::vector<std::string> &command,

@@ -62,6 +62,17 @@ TEST(PtxRewrite, FollowsABulkCopyUntilAWaitIsOver) {
   EXPECT_TRUE(contains(print(module), "[%r2], 0;\n call smemlint_monitor_waited"));
 }
 
+TEST(PtxRewrite, TellsALockFromOtherAtomics) {
+  const auto locks = [](const std::string &name, const std::string &body) {
+    return takesLock(parseModule(".entry " + name + "() { " + body + " }"));
+  };
+  EXPECT_TRUE(locks("k", "atom.shared.cas.b32 %r1, [%r2], 0, 1; membar.cta;"));
+  EXPECT_TRUE(locks("k", "atom.exch.acquire.cta.b32 %r1, [%rd1], 1;"));
+  EXPECT_FALSE(locks("k", "atom.shared.cas.b32 %r1, [%r2], 0, 1; bar.sync 0;"));
+  EXPECT_FALSE(locks("k", "atom.global.cas.b32 %r1, [%rd1], 0, 1; membar.gl;"));
+  EXPECT_FALSE(locks("smemlint_monitor_access", "atom.exch.b64 %rd1, [%rd2], 1; membar.cta;"));
+}
+
 TEST(PtxInstruction, TellsBarriersOfTheWholeBlockFromOthers) {
   for (const char *text :
        {"bar.sync \t0;", "barrier.sync.aligned 1;", "bar.red.or.pred %p1, 0, %p2;"}) {

@@ -101,6 +101,15 @@ bool Instruction::waitsOnMBarrier() const {
   return is("mbarrier") && (has("try_wait") || has("test_wait"));
 }
 
+bool Instruction::swaps() const {
+  return is("atom") && (has("cas") || has("exch")) && !has("global");
+}
+
+bool Instruction::fences() const {
+  return is("membar") || (is("fence") && !has("proxy") && !has("mbarrier_init")) ||
+         (is("atom") && (has("acquire") || has("acq_rel")));
+}
+
 bool Instruction::mayRelease() const {
   return is("bar") || is("barrier") || is("mbarrier") || is("membar") || is("fence") ||
          has("sync") || has("release") || has("acq_rel");

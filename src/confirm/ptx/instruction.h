@@ -38,6 +38,10 @@ public:
   /// Whether it may order the thread's earlier accesses before those of another thread.
   [[nodiscard]] bool mayRelease() const;
   [[nodiscard]] bool waitsOnMBarrier() const;
+  /// Whether it is a compare-and-swap or an exchange outside global memory, as takes a lock.
+  [[nodiscard]] bool swaps() const;
+  /// Whether it orders the thread's own accesses, with no barrier.
+  [[nodiscard]] bool fences() const;
 
 private:
   [[nodiscard]] bool has(std::string_view modifier) const;

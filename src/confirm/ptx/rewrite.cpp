@@ -284,4 +284,15 @@ std::vector<Places> instrument(Module &module, const ReturnTest &returns) {
   return instrumenter.takeSites();
 }
 
+bool takesLock(const Module &module) {
+  return std::ranges::any_of(module, [](const Statement &function) {
+    const auto has = [&](bool (Instruction::*test)() const) {
+      return std::ranges::any_of(function.body, [&](const Statement &statement) {
+        return statement.kind == Kind::Instruction && (Instruction(statement.text).*test)();
+      });
+    };
+    return isUsersFunction(function) && has(&Instruction::swaps) && has(&Instruction::fences);
+  });
+}
+
 } // namespace smemlint::confirm::ptx

@@ -22,4 +22,8 @@ using ReturnTest = std::function<bool(const Place &)>;
 /// each synchronisation. Returns the places of the sites that those calls pass, by number.
 std::vector<Places> instrument(Module &module, const ReturnTest &returns);
 
+/// Whether a function of the program's own both swaps and fences. racecheck knows nothing of the
+/// order that a lock gives, and reports its holders as racing.
+bool takesLock(const Module &module);
+
 } // namespace smemlint::confirm::ptx
