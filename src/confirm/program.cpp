@@ -136,9 +136,12 @@ std::string Program::ptxFile(Build build) const {
 
 /// Only the optimised build has a lock's atomics and fences in one function.
 bool Program::takesLock() {
-  build(Build::Optimized);
-  const std::string file = ptxFile(Build::Optimized);
-  return std::filesystem::exists(file) && ptx::takesLock(ptx::parseModule(readFile(file)));
+  if (!takesLock_) {
+    build(Build::Optimized);
+    const std::string file = ptxFile(Build::Optimized);
+    takesLock_ = std::filesystem::exists(file) && ptx::takesLock(ptx::parseModule(readFile(file)));
+  }
+  return *takesLock_;
 }
 
 Program::Module Program::rewrite(Tool tool, Build build, const std::string &name) const {

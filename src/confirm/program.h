@@ -98,6 +98,7 @@ private:
   ScratchFolder scratch_;
   std::vector<std::string> flags_;
   std::set<Build> built_;
+  std::optional<bool> takesLock_;
   std::map<std::string, Module> modules_;
 };
 

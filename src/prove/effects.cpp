@@ -72,7 +72,7 @@ void Effects::compute(const Instruction &instruction) {
     operands[index] = read(instruction.operands[index], op == Op::Select && index == 0 ? 1 : width);
   }
   const auto [a, b, c] = operands;
-  if (op >= Op::UDiv && op <= Op::SRem && !at.probing && pool_.range(b).low <= 0 &&
+  if (isDivision(op) && !at.probing && pool_.range(b).low <= 0 &&
       (pool_.marks(b) & kPrivate) == 0 && at.rounds.empty()) {
     model_.assertions.push_back(pool_.implies(paths_.conditionOf(at.path), b));
   }

@@ -112,6 +112,10 @@ std::vector<bool> unknownsInUse(const Launch &launch, std::span<const ExprId> ro
   return found;
 }
 
+bool feeds(const Input &input, const Launch &launch, std::span<const ExprId> roots) {
+  return input.kind == Input::Kind::HostUnknown && unknownsOf(launch, roots)[input.slot.first];
+}
+
 bool isConstant(const Launch &launch, std::span<const ExprId> roots) {
   const std::vector<bool> used = unknownsOf(launch, roots);
   return !overlap(used, used);

@@ -20,8 +20,8 @@ int64_t roundUp(int64_t value, int64_t unit) { return (value + unit - 1) / unit 
 /// The odd part of the first constant that the kernel divides by, such as a group of 7 threads.
 int64_t oddDivisorOf(const Program &program) {
   for (const Instruction &instruction : program.instructions) {
-    const bool divides = instruction.op >= Op::UDiv && instruction.op <= Op::SRem &&
-                         instruction.operands[1].kind == Operand::Kind::Constant;
+    const bool divides =
+        isDivision(instruction.op) && instruction.operands[1].kind == Operand::Kind::Constant;
     const uint64_t divisor = divides ? instruction.operands[1].bits : 0;
     if (divisor != 0 && divisor <= kWarpSize && !std::has_single_bit(divisor)) {
       return static_cast<int64_t>(divisor >> std::countr_zero(divisor));
@@ -48,8 +48,7 @@ public:
     }
     // A block has few sizes left above it, so that a round one is easily taken for a large one.
     const symbolic::Launch &launch = *plan_.scenario.launch;
-    if (input_.kind == Input::Kind::HostUnknown &&
-        unknownsOf(launch, launch.block)[input_.slot.first]) {
+    if (feeds(input_, launch, launch.block)) {
       if (std::optional<Cure> cure = round()) {
         return cure;
       }
@@ -74,9 +73,7 @@ private:
   }
 
   [[nodiscard]] bool feedsBytes() const {
-    const symbolic::Launch &launch = *plan_.scenario.launch;
-    return input_.kind == Input::Kind::HostUnknown &&
-           unknownsOf(launch, {&launch.dynamicBytes, 1})[input_.slot.first];
+    return feedsDynamicBytes(input_, *plan_.scenario.launch);
   }
 
   /// Whether the least value and a large one give the same faulty run, step for step. Most inputs

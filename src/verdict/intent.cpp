@@ -20,9 +20,7 @@ const Plan &planOf(const Cure &cure) { return cure.witness.outcome->plan; }
 const Launch &launchOf(const Cure &cure) { return *planOf(cure).scenario.launch; }
 
 bool feeds(const Cure &cure, std::span<const ExprId> roots) {
-  const Input &input = cure.condition.subject;
-  return input.kind == Input::Kind::HostUnknown &&
-         unknownsOf(launchOf(cure), roots)[input.slot.first];
+  return feeds(cure.condition.subject, launchOf(cure), roots);
 }
 
 std::vector<int64_t> resultsAt(const Cure &cure, int64_t value) {

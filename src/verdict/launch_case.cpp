@@ -48,10 +48,8 @@ bool meets(const Plan &plan, const Condition &condition) {
     return !plan.unboundedData;
   }
   // A size that the run left open is as large as it needs to be.
-  const symbolic::Launch &launch = *plan.scenario.launch;
   if (!plan.scenario.dynamicBytes && condition.kind == AtLeast &&
-      condition.subject.kind == Input::Kind::HostUnknown &&
-      unknownsOf(launch, {&launch.dynamicBytes, 1})[condition.subject.slot.first]) {
+      feedsDynamicBytes(condition.subject, *plan.scenario.launch)) {
     return true;
   }
   const int64_t value = valueOf(plan, condition.subject);

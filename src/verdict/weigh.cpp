@@ -101,8 +101,7 @@ NeededValue needed(const Program &program, const Plan &plan, const Input &input)
     pointer = type != nullptr && type->kind == Type::Kind::Pointer;
   } else if (input.kind == Input::Kind::HostUnknown) {
     pointer = std::ranges::any_of(launch.arguments, [&](const symbolic::Argument &argument) {
-      return argument.pointer && input.max == 1 &&
-             unknownsOf(launch, {&argument.value, 1})[input.slot.first];
+      return argument.pointer && input.max == 1 && feeds(input, launch, {&argument.value, 1});
     });
   }
   return {input, valueOf(plan, input), pointer};

@@ -14,6 +14,7 @@ constexpr int64_t signExtend(uint64_t bits, unsigned width) {
   return static_cast<int64_t>(bits << (64 - width)) >> (64 - width);
 }
 
+constexpr bool isDivision(Op op) { return op >= Op::UDiv && op <= Op::SRem; }
 constexpr bool isIntegerComparison(Op op) { return op >= Op::Eq && op <= Op::SLe; }
 
 /// The result of any operation from Add to Move on zero-extended values. It is total, as the

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "smemlint/program/arithmetic.h"
+#include "smemlint/symbolic/condition.h"
 #include "smemlint/symbolic/launch.h"
 
 #include <functional>
@@ -32,6 +33,12 @@ std::vector<bool> unknownsOf(const Launch &launch, std::span<const ExprId> roots
 /// condition if `conditions` is set.
 std::vector<bool> unknownsInUse(const Launch &launch, std::span<const ExprId> roots,
                                 std::span<const int64_t> results, bool conditions);
+
+/// Whether the input is one of the launch's unknowns, and one of `roots` depends on it.
+bool feeds(const Input &input, const Launch &launch, std::span<const ExprId> roots);
+inline bool feedsDynamicBytes(const Input &input, const Launch &launch) {
+  return feeds(input, launch, {&launch.dynamicBytes, 1});
+}
 
 bool isConstant(const Launch &launch, std::span<const ExprId> roots);
 bool overlap(const std::vector<bool> &a, const std::vector<bool> &b);

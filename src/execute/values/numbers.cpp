@@ -51,7 +51,7 @@ template <Op... Operators> bool applyIfListed(const Work &work) {
 void avoidDivision(Work &work) {
   Op &op = work.operation.op;
   uint64_t &divisor = work.b.one.bits;
-  if (op < Op::UDiv || op > Op::SRem || work.b.many != nullptr || !std::has_single_bit(divisor)) {
+  if (!isDivision(op) || work.b.many != nullptr || !std::has_single_bit(divisor)) {
     return;
   }
   if (op == Op::SDiv || op == Op::SRem) {

@@ -184,7 +184,7 @@ TermId Terms::simplifyArithmetic(Op op, TermId a, TermId b) {
   if (a == b && op >= Op::UMin && op <= Op::SMax) {
     return a;
   }
-  return constantOf(a) == 0 && op >= Op::UDiv && op <= Op::SRem ? a : kNothing;
+  return constantOf(a) == 0 && isDivision(op) ? a : kNothing;
 }
 
 TermId Terms::simplifyWithConstant(Op op, TermId a, int64_t b) {

@@ -41,8 +41,6 @@ double outside(int64_t value, int64_t low, int64_t high, double price) {
   return nearest == value ? 0 : price * (1 + distance(value, nearest) / 16);
 }
 
-bool isDivision(Op op) { return op >= Op::UDiv && op <= Op::SRem; }
-
 } // namespace
 
 ValueSearch::ValueSearch(const Launch &launch, BlockShapes &shapes)
