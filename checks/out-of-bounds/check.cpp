@@ -3,6 +3,8 @@
 #include "checks/pictures/pictures.h"
 #include "checks/repairs/repairs.h"
 
+#include <algorithm>
+
 namespace smemlint::checks::out_of_bounds {
 namespace {
 
@@ -30,6 +32,11 @@ std::string remedy(const Kernel &kernel, const Fault &fault) {
   }
   if (!kernel.leavesObject(overrun.access, fault.scenario())) {
     return "keep each subscript within its own dimension, or widen that dimension";
+  }
+  if (fault.scenario().dynamicBytes.value_or(0) != 0 &&
+      std::ranges::none_of(kernel.program.objects, &program::Object::dynamic)) {
+    return "the launch's dynamic bytes do not extend this array; reach them through an "
+           "'extern __shared__' one, or guard the access";
   }
   const bool isArray =
       type == kNone || kernel.program.types[type].kind == program::Type::Kind::Array;

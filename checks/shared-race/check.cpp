@@ -78,7 +78,11 @@ void advise(const Kernel &kernel, Fault &fault) {
 } // namespace
 
 Check define() {
-  return {.observe = observe, .explains = explains, .sameFault = oneBarrierFixes, .advise = advise};
+  return {.observe = observe,
+          .explains = explains,
+          .sameFault = oneBarrierFixes,
+          .unrelated = inDifferentPhases,
+          .advise = advise};
 }
 
 } // namespace smemlint::checks::shared_race

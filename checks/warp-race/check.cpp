@@ -31,6 +31,7 @@ Check define() {
   return {.observe = observe,
           .explains = readsAheadOfRace,
           .sameFault = oneBarrierFixes,
+          .unrelated = inDifferentPhases,
           .advise = advise};
 }
 

@@ -22,6 +22,8 @@ struct Check {
   bool (*explains)(const Kernel &, const Fault &cause, const Fault &effect) = nullptr;
   /// Whether two of this rule's faults are one, although their arrays and lines differ.
   bool (*sameFault)(const Kernel &, const Fault &, const Fault &) = nullptr;
+  /// Whether two of this rule's faults are two, although they lie on one array.
+  bool (*unrelated)(const Kernel &, const Fault &, const Fault &) = nullptr;
   /// Adds help and candidate fixes to a fault that is going to be reported.
   void (*advise)(const Kernel &, Fault &) = nullptr;
   /// Looks at one statement or expression of the user's code.

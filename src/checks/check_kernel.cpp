@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <llvm/ADT/IntEqClasses.h>
 #include <tuple>
 
 namespace smemlint::checks {
@@ -78,16 +79,26 @@ void dropConsequences(const Kernel &kernel, RuleFaults &causes, std::vector<Faul
 
 using Group = std::vector<const Fault *>;
 
-/// The faults on each array; those that have none, by line.
-std::vector<Group> groupByArray(const std::vector<Fault> &faults) {
-  std::vector<Group> groups;
-  for (const Fault &fault : faults) {
-    const auto home = std::ranges::find_if(groups, [&](const Group &group) {
-      const Fault &first = *group.front();
-      return first.object == fault.object &&
-             (fault.object != kNone || sameLine(first.finding.location, fault.finding.location));
-    });
-    (home != groups.end() ? *home : groups.emplace_back()).push_back(&fault);
+/// The faults on each array, as far as they are related; those that have none, by line.
+std::vector<Group> groupByArray(const Kernel &kernel, const Check &check,
+                                const std::vector<Fault> &faults) {
+  const auto related = [&](const Fault &a, const Fault &b) {
+    return a.object == b.object &&
+           (a.object == kNone ? sameLine(a.finding.location, b.finding.location)
+                              : check.unrelated == nullptr || !check.unrelated(kernel, a, b));
+  };
+  llvm::IntEqClasses classes(faults.size());
+  for (unsigned a = 0; a < faults.size(); ++a) {
+    for (unsigned b = 0; b < a; ++b) {
+      if (classes.findLeader(a) != classes.findLeader(b) && related(faults[a], faults[b])) {
+        classes.join(a, b);
+      }
+    }
+  }
+  classes.compress();
+  std::vector<Group> groups(classes.getNumClasses());
+  for (unsigned index = 0; index < faults.size(); ++index) {
+    groups[classes[index]].push_back(&faults[index]);
   }
   return groups;
 }
@@ -107,7 +118,7 @@ std::vector<Fault> mergeFaults(const Kernel &kernel, const Check &check,
                                const std::vector<Fault> &faults) {
   std::vector<Group> leaders;
   std::vector<Fault> merged;
-  for (const Group &group : groupByArray(faults)) {
+  for (const Group &group : groupByArray(kernel, check, faults)) {
     const auto leader = std::ranges::find_if(leaders, [&](const Group &other) {
       return sameLine(other.front()->finding.location, group.front()->finding.location) ||
              covers(kernel, check, other, group) || covers(kernel, check, group, other);

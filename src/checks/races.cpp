@@ -22,6 +22,13 @@ std::array<Span, 2> gapOf(const Kernel &kernel, const Race &race) {
   return {Span{earlier + 1, loop.end + 1}, Span{loop.begin, later + 1}};
 }
 
+bool hasBarrierBetween(const Kernel &kernel, uint32_t one, uint32_t other) {
+  const auto begin = kernel.program.instructions.begin();
+  return std::any_of(
+      begin + std::min(one, other), begin + std::max(one, other),
+      [](const auto &instruction) { return instruction.op == program::Op::Barrier; });
+}
+
 std::string pendingVerb(const Access &access) {
   switch (access.kind) {
   case Access::Kind::Read:
@@ -122,6 +129,22 @@ bool oneBarrierFixes(const Kernel &kernel, const Fault &a, const Fault &b) {
   return std::ranges::any_of(gapOf(kernel, *first), [&](Span span) {
     return span.overlaps(gap[0]) || span.overlaps(gap[1]);
   });
+}
+
+bool inDifferentPhases(const Kernel &kernel, const Fault &a, const Fault &b) {
+  const auto *first = a.event<Race>();
+  const auto *second = b.event<Race>();
+  if (first == nullptr || second == nullptr || oneBarrierFixes(kernel, a, b)) {
+    return false;
+  }
+  for (const uint32_t one : {first->earlier.instruction, first->later.instruction}) {
+    for (const uint32_t other : {second->earlier.instruction, second->later.instruction}) {
+      if (kernel.onSameLine(one, other) || !hasBarrierBetween(kernel, one, other)) {
+        return false;
+      }
+    }
+  }
+  return true;
 }
 
 bool readsAheadOfRace(const Kernel &kernel, const Fault &cause, const Fault &effect) {

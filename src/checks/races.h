@@ -22,6 +22,8 @@ bool namesAccess(const Kernel &kernel, const Finding &finding, const execute::Ac
 bool separates(const Kernel &kernel, uint32_t instruction, const execute::Race &race);
 /// Whether both faults are races, and one place lies between the accesses of each.
 bool oneBarrierFixes(const Kernel &kernel, const Fault &a, const Fault &b);
+/// Whether both faults are races, on different lines and with a barrier of the block between them.
+bool inDifferentPhases(const Kernel &kernel, const Fault &a, const Fault &b);
 /// Whether `effect` is a read that finds its cell unwritten because it ran ahead in a race.
 bool readsAheadOfRace(const Kernel &kernel, const Fault &cause, const Fault &effect);
 

@@ -82,6 +82,12 @@ __global__ void unrolled(int *data) {
   // CHECK-NEXT: note: launched here
 }
 
+__global__ void outgrown(int *data) {
+  __shared__ int cells[32];
+  cells[threadIdx.x] = data[threadIdx.x];
+  // CHECK: help: the launch's dynamic bytes do not extend this array
+}
+
 void swapPairs(int *data, int threads) { warpSwap<<<1, threads>>>(data); }
 
 void launch(int *i, double *d) {
@@ -91,6 +97,7 @@ void launch(int *i, double *d) {
   lookUp<<<1, 64>>>(i);
   warpSum<<<1, 32>>>(i);
   unrolled<<<1, 64>>>(i);
+  outgrown<<<1, 64, 128>>>(i);
   swapPairs(i, 32);
   swapPairs(i, 64);
 }

@@ -32,6 +32,15 @@ __global__ void twoRacesOnOneArray(float *data) {
   cells[threadIdx.x] = data[threadIdx.x];
   const float first = cells[63 - threadIdx.x]; // expect: shared-race
   __syncthreads();
+  cells[threadIdx.x] = first;
+  data[threadIdx.x] = cells[63 - threadIdx.x]; // expect: shared-race
+}
+
+// Each step needs a barrier, but the code has one cause: it was written with none.
+__global__ void racesOfOnePhase(float *data) {
+  __shared__ float cells[64];
+  cells[threadIdx.x] = data[threadIdx.x];
+  const float first = cells[63 - threadIdx.x]; // expect: shared-race
   cells[threadIdx.x] = first;                  // expect-related
   data[threadIdx.x] = cells[63 - threadIdx.x]; // expect-related
 }
@@ -104,6 +113,7 @@ void launch(float *f, int *i) {
   twoBarriersForTwoArrays<<<1, 64>>>(f);
   oneRaceSpansTwo<<<1, 64>>>(f);
   twoRacesOnOneArray<<<1, 64>>>(f);
+  racesOfOnePhase<<<1, 64>>>(f);
   raceThenLockstep<<<1, 64>>>(i);
   overrunBesideRace<<<1, 64>>>(i);
   overrunCausesRace<<<1, dim3(16, 8)>>>(i);

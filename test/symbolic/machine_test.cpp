@@ -13,8 +13,6 @@ using namespace program;
 
 constexpr std::array<int64_t, 9> kSamples{-100, -7, -1, 0, 1, 3, 8, 31, 96};
 
-bool isDivision(Op op) { return op >= Op::UDiv && op <= Op::SRem; }
-
 /// Whether the operation is known exactly, where one operand is a constant.
 bool isExact(Op op) {
   return op != Op::SMulHigh && op != Op::PopCount && op != Op::TrailingZeros &&
