@@ -11,6 +11,7 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Serialization/ASTWriter.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SmallVectorMemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
 
 namespace smemlint::frontend {
@@ -103,6 +104,22 @@ public:
 private:
   Dialect dialect_;
 };
+
+/// Empty for a header with errors: that is parsed every time, so that each of them is seen.
+llvm::SmallVector<char, 0> precompile(std::shared_ptr<clang::CompilerInvocation> options,
+                                      llvm::IntrusiveRefCntPtr<SourceFileSystem> files,
+                                      const CompilerIdentity &identity) {
+  ErrorLog log;
+  clang::CompilerInstance compiler(std::move(options));
+  compiler.setVirtualFileSystem(std::move(files));
+  compiler.createDiagnostics(&log, /*ShouldOwnClient=*/false);
+  PrecompileAction action(log, identity);
+  compiler.ExecuteAction(action);
+  if (!log.errors.empty() || !action.buffer->IsComplete) {
+    return {};
+  }
+  return std::move(action.buffer->Data);
+}
 
 } // namespace
 
@@ -276,17 +293,9 @@ CachedHeader Precompiler::build(const Source &source, const std::string &key) {
   files->overlay(kMacroFile.str(), llvm::MemoryBuffer::getMemBuffer(invocation_.macros));
   files->overlay(source.path, llvm::MemoryBuffer::getMemBufferCopy(source.text));
 
-  ErrorLog log;
-  clang::CompilerInstance compiler(options);
-  compiler.setVirtualFileSystem(files);
-  compiler.createDiagnostics(&log, /*ShouldOwnClient=*/false);
-  PrecompileAction action(log, invocation_.identity);
-  compiler.ExecuteAction(action);
-
-  // A header with errors is parsed every time, so that each of them is seen.
-  const bool usable = log.errors.empty() && action.buffer->IsComplete;
-  auto storage =
-      llvm::MemoryBuffer::getMemBufferCopy(usable ? llvm::toStringRef(action.buffer->Data) : "");
+  auto storage = std::make_unique<llvm::SmallVectorMemoryBuffer>(
+      precompile(std::move(options), files, invocation_.identity),
+      /*RequiresNullTerminator=*/false);
   const StringRef bytes = storage->getBuffer();
   files->readFiles.erase(source.path);
   cache_.store(key, bytes, *files);
