@@ -8,36 +8,15 @@
 namespace smemlint::checks {
 namespace {
 
-constexpr size_t kMostValuesShown = 3;
-
-std::string spellValues(std::vector<std::string> items) {
-  if (items.size() > kMostValuesShown) {
-    items.resize(kMostValuesShown);
-    items.emplace_back("...");
-  }
-  return llvm::join(items, ", ");
-}
-
 /// "n = 96": the values that the run happened to have for the launch's main unknowns.
 std::string spellExample(const symbolic::Scenario &scenario) {
-  std::vector<std::string> items;
+  std::vector<verdict::NeededValue> values;
   for (const uint32_t unknown : scenario.keyUnknowns) {
     if (const symbolic::Unknown &range = scenario.launch->unknowns[unknown]; range.max > 1) {
-      items.push_back(range.name + " = " + std::to_string(scenario.values[unknown]));
+      values.push_back({{.name = range.name}, scenario.values[unknown]});
     }
   }
-  return spellValues(std::move(items));
-}
-
-std::string spellNeeds(const verdict::Observation &observation) {
-  std::vector<std::string> items;
-  items.reserve(observation.needs.size());
-  for (const auto &[input, value, pointer] : observation.needs) {
-    items.push_back(input.name + (!pointer     ? " = " + std::to_string(value)
-                                  : value == 0 ? " is null"
-                                               : " is not null"));
-  }
-  return spellValues(std::move(items));
+  return verdict::spell(values);
 }
 
 } // namespace
@@ -75,7 +54,7 @@ std::string spellAssumption(const Fault &fault) {
     return {};
   }
   const symbolic::Scenario &scenario = fault.scenario();
-  const std::string needs = spellNeeds(*fault.observation);
+  const std::string needs = verdict::spell(fault.observation->needs);
   std::vector<std::string> remarks;
   if (fault.dataIndexed) {
     remarks.emplace_back("the index depends on the data");

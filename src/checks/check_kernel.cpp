@@ -1,5 +1,6 @@
 #include "checks/assumptions.h"
 #include "checks/check.h"
+#include "checks/races.h"
 #include "checks/related.h"
 #include "checks/witness.h"
 
@@ -150,6 +151,16 @@ Finding complete(const Kernel &kernel, const Check &check, Fault fault) {
   return std::move(fault.finding);
 }
 
+bool isReportedRace(const Kernel &kernel, const std::vector<Finding> &findings,
+                    const Fault &fault) {
+  const auto *race = fault.event<execute::Race>();
+  return race != nullptr && std::ranges::any_of(findings, [&](const Finding &finding) {
+           return finding.rule == fault.finding.rule &&
+                  namesAccess(kernel, finding, race->earlier) &&
+                  namesAccess(kernel, finding, race->later);
+         });
+}
+
 } // namespace
 
 std::vector<Finding> checkKernel(const KernelContext &context,
@@ -182,6 +193,9 @@ std::vector<Finding> checkKernel(const KernelContext &context,
       }
     }
   }
+  // No condition on the inputs would mend a race that others show too.
+  std::erase_if(unmeant,
+                [&](const Fault &fault) { return isReportedRace(kernel, findings, fault); });
   for (const RegisteredCheck &rule : registry()) {
     if (rule.check.restate != nullptr && !unmeant.empty() && isEnabled(rule)) {
       Fault fault = rule.check.restate(kernel, unmeant);

@@ -45,6 +45,7 @@ public:
   /// How many trials were not made, for lack of budget.
   [[nodiscard]] uint64_t refused() const { return refused_; }
   [[nodiscard]] const Program &program() const { return runner_.program(); }
+  [[nodiscard]] const LoopShapes &shapes() const { return runner_.shapes; }
   [[nodiscard]] const Graph &graph() const { return runner_.graph; }
 
 private:

@@ -111,6 +111,66 @@ bool takesAProvidedPath(const Graph &graph, const Cure &cure) {
   return false;
 }
 
+/// Two trips of a loop race at cells that no input moves, and the value only has to let the loop go
+/// on until both have come, as when a buffer is flushed a second time.
+bool needsOnlyMoreTrips(const Cure &cure) {
+  const Sighting &fault = *cure.witness.sighting;
+  const auto *race = std::get_if<Race>(&fault.event);
+  const auto tripsOf = [&](const Outcome *run) { return run->result.coverage.trips[race->loop]; };
+  return race != nullptr && race->loop != kNone && cure.condition.kind == Kind::AtMost &&
+         !fault.has(kAtAssumedAddress | kAtDataIndex) &&
+         tripsOf(cure.clean.front()) < tripsOf(cure.witness.outcome);
+}
+
+/// An odd number of trips through a double buffer leaves the other half in use.
+bool needsEvenTrips(Experiments &experiments, const Cure &cure) {
+  const Sighting &fault = *cure.witness.sighting;
+  const int64_t unit = cure.condition.bound;
+  if (!fault.is<Race>() || fault.both(Trait::kWrite) || fault.has(kAtDataIndex) ||
+      cure.condition.kind != Kind::MultipleOf || unit % 2 != 0) {
+    return false;
+  }
+  const auto odd = experiments.test(planOf(cure), cure.condition.subject, unit / 2 * 3, fault);
+  if (!odd.faulty()) {
+    return false;
+  }
+  const std::vector<uint32_t> &trips = odd.outcome->result.coverage.trips;
+  for (uint32_t loop = 0; loop < trips.size(); ++loop) {
+    const auto differs = [&](const Outcome *run) {
+      return (run->result.coverage.trips[loop] + trips[loop]) % 2 != 0;
+    };
+    if (experiments.shapes().loops[loop].synchronises && std::ranges::all_of(cure.clean, differs)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// The launch chooses a smaller block for small values, and only its largest is free of the fault.
+bool needsLargestBlock(const Cure &cure) {
+  if (cure.condition.kind != Kind::AtLeast || !feeds(cure, launchOf(cure).block)) {
+    return false;
+  }
+  const auto blockAt = [&](int64_t value) {
+    const std::vector<int64_t> results = resultsAt(cure, value);
+    const auto [x, y, z] = launchOf(cure).block;
+    return std::tuple(results[x], results[y], results[z]);
+  };
+  const int64_t least = cure.condition.bound;
+  return blockAt(least) == blockAt(kBeyondAnySize) && blockAt(least) != blockAt(least - 1);
+}
+
+/// 8-byte numbers follow an odd count of 4-byte ones, in bytes that the launch computes from that
+/// count. A vector access asks for round sizes on purpose, and this does not.
+bool misplacesWideNumbers(const Program &program, const Cure &cure) {
+  const Access &access = std::get<Misaligned>(cure.witness.sighting->event).access;
+  return cure.condition.kind == Kind::MultipleOf && cure.condition.bound == 2 &&
+         access.bytes == sizeof(double) && program.instructions[access.instruction].width == 64 &&
+         program.instructions[access.instruction].op != Op::Copy &&
+         program.objects[access.object].dynamic && !feeds(cure, launchOf(cure).block) &&
+         feedsDynamicBytes(cure.condition.subject, launchOf(cure));
+}
+
 /// A guard holds the value below one that could not be followed, such as a device's capacity from
 /// a table. What other guards admit then says nothing.
 bool hasOpaqueBound(const Cure &cure) {
@@ -262,8 +322,10 @@ bool isMeant(Experiments &experiments, const Cure &cure) {
   if (onlyExcludesZero(cure.condition)) {
     return false;
   }
-  if (fault.is<Misaligned>() ||
-      (fault.is<OutOfBounds>() && cure.condition.subject.kind == Input::Kind::DataScale)) {
+  if (fault.is<Misaligned>()) {
+    return misplacesWideNumbers(experiments.program(), cure);
+  }
+  if (fault.is<OutOfBounds>() && cure.condition.subject.kind == Input::Kind::DataScale) {
     return false;
   }
   if (fault.is<ExcessCapacity>()) {
@@ -274,8 +336,9 @@ bool isMeant(Experiments &experiments, const Cure &cure) {
   }
   // A block of an odd size takes other paths through any tree, which says nothing of intent.
   const bool oddBlock = cure.condition.kind != Kind::AtMost && feeds(cure, launchOf(cure).block);
-  return needsOneBlock(cure) || (!oddBlock && takesAProvidedPath(experiments.graph(), cure)) ||
-         isCapped(experiments, cure);
+  return needsOneBlock(cure) || needsLargestBlock(cure) || needsOnlyMoreTrips(cure) ||
+         (!oddBlock && takesAProvidedPath(experiments.graph(), cure)) ||
+         needsEvenTrips(experiments, cure) || isCapped(experiments, cure);
 }
 
 } // namespace smemlint::verdict

@@ -273,8 +273,10 @@ void LaunchCase::conclude(std::vector<Observation> &observations, Status &status
       status.addOverrun(sighting.instruction);
     }
     if (weight.kind == Weight::Kind::Unclear) {
+      const std::string example = spell(weight.observation.needs);
       status.addGap({"unweighed", place,
                      "some inputs show a fault at line " + line +
+                         (example.empty() ? "" : " (" + example + ")") +
                          ", and no simple condition tells which; assert what the kernel needs, or "
                          "use --effort=deep"});
     } else if (weight.kind == Weight::Kind::Relation) {

@@ -317,8 +317,13 @@ private:
         observation.needs.push_back(needed(experiments_.program(), plan, input));
       }
     };
-    if (unmeant_ && !unmeant_->exact) {
+    const auto leaveUnclear = [&] {
       weight.kind = Weight::Kind::Unclear;
+      std::ranges::for_each(inputs_, need);
+    };
+    if (unmeant_ && !unmeant_->exact) {
+      need(unmeant_->condition.subject);
+      leaveUnclear();
       return weight;
     }
     if (unmeant_) {
@@ -354,7 +359,7 @@ private:
       weight.kind = Weight::Kind::Relation;
     } else if ((experiments_.refused() != refusedBefore_ && ofSizes && !showsAtAnySize_) ||
                (meant_.empty() && needsUnexplainedSizes())) {
-      weight.kind = Weight::Kind::Unclear;
+      leaveUnclear();
     }
     return weight;
   }

@@ -135,3 +135,15 @@ void runStageAll(float *x) {
   stageAll<256><<<1, 256, bytes>>>(x);
   stageAll<512><<<1, 512, 512 * sizeof(short)>>>(x); // expect: dynamic-size-too-small
 }
+
+// The second launch would need `width >= 64`, which is no news once the race is reported.
+__global__ void folded(int *data, int width) {
+  __shared__ int cells[64];
+  cells[threadIdx.x % width] = data[threadIdx.x]; // expect: shared-race
+  __syncthreads();
+  data[threadIdx.x] = cells[0];
+}
+void runFolded(int *data, int width) {
+  folded<<<1, 64>>>(data, 32);
+  folded<<<1, 64>>>(data, width);
+}

@@ -4,6 +4,8 @@
 #include "smemlint/symbolic/condition.h"
 #include "smemlint/symbolic/scenario.h"
 
+#include <span>
+
 namespace smemlint::verdict {
 
 struct NeededValue {
@@ -11,6 +13,9 @@ struct NeededValue {
   int64_t value = 0;
   bool pointer = false;
 };
+
+/// `n = 96, bias is null`; of many, only the first few.
+std::string spell(std::span<const NeededValue> values);
 
 /// The test in host code that lets the needed value through.
 struct Admission {
