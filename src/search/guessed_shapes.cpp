@@ -48,6 +48,10 @@ bool Explorer::tryShape(Dim3 shape, const std::vector<Plan> &faulty, bool &sound
   const bool readsUnwritten = std::ranges::all_of(outcomes_, &Outcome::readUnwritten);
   std::vector<Outcome> runs;
   for (Plan plan : faulty) {
+    // The last block stays at the end of the work, or a small one would only hide the tail.
+    if (plan.scenario.blockIndex != kOrigin) {
+      plan.scale = plan.argumentScale() * shape.volume() / plan.scenario.block.volume();
+    }
     plan.scenario.block = shape;
     plan.purpose = Plan::Purpose::Trial;
     Outcome run = runner_.run(plan);

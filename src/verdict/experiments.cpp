@@ -141,7 +141,7 @@ bool Experiments::hasStepsLeft() const {
   return spent_ <= runner_.options.shareOf(kSteps, kFewestSteps);
 }
 
-Experiments::Result Experiments::runOnce(const Plan &plan, const Sighting &fault) {
+Experiments::Result Experiments::testOneBlock(const Plan &plan, const Sighting &fault) {
   const bool capacity = fault.is<ExcessCapacity>();
   const uint64_t key = mix(hashOf(plan), capacity ? 2 : needsValues(fault));
   auto known = outcomes_.find(key);
@@ -169,7 +169,7 @@ Experiments::Result Experiments::runOnce(const Plan &plan, const Sighting &fault
 }
 
 Experiments::Result Experiments::test(const Plan &plan, const Sighting &fault) {
-  const Result own = runOnce(plan, fault);
+  const Result own = testOneBlock(plan, fault);
   if (own.faulty() || own.kind == Kind::Refused || own.outcome == nullptr ||
       (own.outcome->result.taints & kChosen) == 0 || !plan.scenario.gridAssumed) {
     return own;
@@ -179,14 +179,14 @@ Experiments::Result Experiments::test(const Plan &plan, const Sighting &fault) {
   last.scenario.blockIndex = {scenario.grid.x - scenario.cluster.x,
                               scenario.grid.y - scenario.cluster.y,
                               scenario.grid.z - scenario.cluster.z};
-  Result other = runOnce(last, fault);
+  Result other = testOneBlock(last, fault);
   // A grid may be larger than its work. The ragged block is then the last that gets to the fault.
   uint32_t busy = scenario.blockIndex.x;
   uint32_t idle = last.scenario.blockIndex.x;
   const bool endsIdle = own.clean() && other.kind == Kind::Silent && scenario.cluster.x == 1;
   while (endsIdle && other.outcome != nullptr && !other.faulty() && busy + 1 < idle) {
     last.scenario.blockIndex.x = std::midpoint(busy, idle);
-    other = runOnce(last, fault);
+    other = testOneBlock(last, fault);
     (other.clean() ? busy : idle) = last.scenario.blockIndex.x;
   }
   return other.faulty() ? other : own;

@@ -27,6 +27,7 @@ public:
 
   Experiments(Runner &runner, std::string architecture);
 
+  Result testOneBlock(const Plan &plan, const Sighting &fault);
   /// Whether a plan shows a fault, in its own block or else in the grid's last that has work.
   Result test(const Plan &plan, const Sighting &fault);
   /// The same with another value for one input, or the nearest that the guards allow in that
@@ -50,7 +51,6 @@ public:
 
 private:
   [[nodiscard]] bool hasStepsLeft() const;
-  Result runOnce(const Plan &plan, const Sighting &fault);
 
   Runner &runner_;
   std::string architecture_;

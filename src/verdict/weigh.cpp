@@ -2,6 +2,7 @@
 
 #include "smemlint/program/scalars.h"
 #include "smemlint/symbolic/expressions.h"
+#include "verdict/grid_tail.h"
 #include "verdict/intent.h"
 #include "verdict/loaded_sizes.h"
 #include "verdict/small_sizes.h"
@@ -64,6 +65,19 @@ bool otherSideFits(Experiments &experiments, const Plan &plan, const Sighting &s
   return false;
 }
 
+/// Whether another guess at the block never shows the fault.
+bool otherShapeIsClean(const Experiments &experiments, const Explorer &explorer,
+                       const Sighting &sighting) {
+  return std::ranges::any_of(explorer.otherShapes(), [&](const Outcome &other) {
+    return experiments.read(other, sighting).clean() &&
+
+           std::ranges::none_of(explorer.otherShapes(), [&](const Outcome &run) {
+             return run.plan.scenario.block == other.plan.scenario.block &&
+                    experiments.read(run, sighting).faulty();
+           });
+  });
+}
+
 /// With ordinary inputs, and at addresses that no input moves, a fault needs nothing but to be
 /// reached.
 bool onlyNeedsReaching(const Outcome &outcome, const Sighting &sighting) {
@@ -91,6 +105,12 @@ bool followsOverflow(const Graph &graph, const Outcome &outcome, const Sighting 
     }
   }
   return false;
+}
+
+/// Two statements store to one cell, as where the parts of a buffer are smaller than the block.
+bool overlapsOtherStore(const Sighting &fault) {
+  return fault.is<Race>() && fault.both(Trait::kWrite) && !fault.either(Trait::kAtomic) &&
+         fault.instruction != fault.otherInstruction;
 }
 
 NeededValue needed(const Program &program, const Plan &plan, const Input &input) {
@@ -348,20 +368,33 @@ private:
     const Sighting &fault = *witness_.sighting;
     const bool ofSizes = !fault.is<Race, Divergence>() || fault.has(kAtAssumedAddress);
     if (plan.scenario.blockInferred && !meant_.empty() && ofSizes && exact &&
-        meant_.front().condition.subject.max > 1) {
+        meant_.front().condition.subject.max > 1 && !racesOnlyAcrossTrips()) {
       observation.unmeant = true;
       observation.condition = meant_.front().condition;
       weight.kind =
           isMereRelation(meant_.front()) ? Weight::Kind::Relation : Weight::Kind::Condition;
     } else if (plan.scenario.blockInferred && meant_.empty() && fault.has(kAtAssumedAddress) &&
                (fault.is<UninitializedRead>() || fault.has(kAtDataIndex) ||
-                needsUnexplainedSizes())) {
+                overlapsOtherStore(fault) || needsUnexplainedSizes())) {
       weight.kind = Weight::Kind::Relation;
     } else if ((experiments_.refused() != refusedBefore_ && ofSizes && !showsAtAnySize_) ||
                (meant_.empty() && needsUnexplainedSizes())) {
       leaveUnclear();
     }
     return weight;
+  }
+
+  /// Whether all that cures a race is to end its loop sooner, which leaves no race at all. Sizes
+  /// that do not fit the block would show within one trip too.
+  [[nodiscard]] bool racesOnlyAcrossTrips() const {
+    const auto *race = std::get_if<Race>(&witness_.sighting->event);
+    return race != nullptr && race->loop != kNone && !witness_.sighting->has(kAtDataIndex) &&
+           std::ranges::all_of(meant_, [&](const Cure &cure) {
+             const RunResult &clean = cure.clean.front()->result;
+             return clean.coverage.trips[race->loop] <
+                        cure.witness.outcome->result.coverage.trips[race->loop] &&
+                    std::ranges::none_of(clean.sightings, &Sighting::is<Race>);
+           });
   }
 
   /// Some sizes are free of the fault, but no simple condition says which.
@@ -423,19 +456,12 @@ Weight weigh(Experiments &experiments, Explorer &explorer, const Outcome &outcom
   Weight plain{.observation = observe(outcome, sighting.event)};
   plain.observation.assumed =
       !fixed || otherArgumentsOrder(experiments, explorer, outcome, sighting);
-  const bool otherShapeIsClean =
-      std::ranges::any_of(explorer.otherShapes(), [&](const Outcome &other) {
-        return experiments.read(other, sighting).clean() &&
-               std::ranges::none_of(explorer.otherShapes(), [&](const Outcome &run) {
-                 return run.plan.scenario.block == other.plan.scenario.block &&
-                        experiments.read(run, sighting).faulty();
-               });
-      });
   if (!holdsForAnyBlock(sighting) && otherSideFits(experiments, outcome.plan, sighting)) {
     plain.kind = Weight::Kind::Relation;
     return plain;
   }
-  if (otherShapeIsClean && !sighting.has(kAtAssumedAddress)) {
+  if (!holdsForAnyBlock(sighting) && !sighting.has(kAtAssumedAddress) &&
+      otherShapeIsClean(experiments, explorer, sighting)) {
     // A test such as `threadIdx.x < n` may be what keeps the threads inside, in any block.
     if (sighting.is<OutOfBounds>() && sighting.has(kUnderAssumption)) {
       Weight weight =
@@ -449,6 +475,17 @@ Weight weigh(Experiments &experiments, Explorer &explorer, const Outcome &outcom
   }
   if (fixed || (onlyNeedsReaching(outcome, sighting) &&
                 !followsOverflow(experiments.graph(), outcome, sighting))) {
+    return plain;
+  }
+  if (const std::optional<GridTail> tail = findGridTail(experiments, outcome, sighting)) {
+    if (tail->ragged) {
+      const Outcome &run = *tail->ragged->outcome;
+      plain.observation = observe(run, tail->ragged->sighting->event);
+      plain.observation.assumed = true;
+      plain.observation.needs = {needed(experiments.program(), run.plan, tail->length)};
+    } else {
+      plain.kind = Weight::Kind::Relation;
+    }
     return plain;
   }
   // The size of what is loaded is never meant, unless the source bounds it.

@@ -129,8 +129,13 @@ private:
   }
 
   void execute(const Instruction &instruction) {
-    if (instruction.op == Op::Load || instruction.op == Op::Store) {
-      access(instruction);
+    if (instruction.op == Op::Load) {
+      access(instruction, instruction.results.size() * instruction.width / 8);
+    } else if (instruction.op == Op::Store) {
+      access(instruction, (instruction.operands.size() - 1) * instruction.width / 8);
+    } else if (instruction.op == Op::Copy || instruction.op == Op::AsyncCopy) {
+      const Value bytes = read(instruction.operands[2]);
+      access(instruction, bytes.isNumber() ? bytes.bits : 0);
     }
     const Value result = compute(instruction);
     for (const uint32_t target : instruction.results) {
@@ -184,18 +189,16 @@ private:
     return {};
   }
 
-  void access(const Instruction &instruction) {
+  void access(const Instruction &instruction, uint64_t bytes) {
     const Value address = read(instruction.operands[0]);
     if (address.object != kNone) {
       const program::Object &object = program_.objects[address.object];
       if (object.space != program::Space::Shared) {
         return;
       }
-      const size_t values =
-          instruction.op == Op::Load ? instruction.results.size() : instruction.operands.size() - 1;
       if (!object.dynamic) {
         Value last = address;
-        last.bits += std::max<size_t>(values * instruction.width / 8, 1) - 1;
+        last.bits += std::max<uint64_t>(bytes, 1) - 1;
         reach(instruction, last, {address.object, object.bytes});
       }
     }
