@@ -66,15 +66,23 @@ bool otherSideFits(Experiments &experiments, const Plan &plan, const Sighting &s
 }
 
 /// Whether another guess at the block never shows the fault.
-bool otherShapeIsClean(const Experiments &experiments, const Explorer &explorer,
+bool otherShapeIsClean(Experiments &experiments, const Explorer &explorer, const Plan &plan,
                        const Sighting &sighting) {
+  const auto showsFault = [&](const Dim3 &block) {
+    // The shape was tried with other inputs, which may have ordered the threads.
+    Plan alike = plan;
+    alike.scenario.block = block;
+    return std::ranges::any_of(explorer.otherShapes(),
+                               [&](const Outcome &run) {
+                                 return run.plan.scenario.block == block &&
+                                        experiments.read(run, sighting).faulty();
+                               }) ||
+           (sighting.is<Race, Divergence>() && experiments.testOneBlock(alike, sighting).faulty());
+  };
   return std::ranges::any_of(explorer.otherShapes(), [&](const Outcome &other) {
-    return experiments.read(other, sighting).clean() &&
-
-           std::ranges::none_of(explorer.otherShapes(), [&](const Outcome &run) {
-             return run.plan.scenario.block == other.plan.scenario.block &&
-                    experiments.read(run, sighting).faulty();
-           });
+    const Dim3 &block = other.plan.scenario.block;
+    return block != plan.scenario.block && experiments.read(other, sighting).clean() &&
+           !showsFault(block);
   });
 }
 
@@ -366,7 +374,7 @@ private:
     }
     // Which sizes are meant is anyone's guess when the block is one.
     const Sighting &fault = *witness_.sighting;
-    const bool ofSizes = !fault.is<Race, Divergence>() || fault.has(kAtAssumedAddress);
+    const bool ofSizes = !fault.is<Race, Divergence, StuckLoop>() || fault.has(kAtAssumedAddress);
     if (plan.scenario.blockInferred && !meant_.empty() && ofSizes && exact &&
         meant_.front().condition.subject.max > 1 && !racesOnlyAcrossTrips()) {
       observation.unmeant = true;
@@ -414,9 +422,10 @@ private:
   [[nodiscard]] bool isMereRelation(const Cure &cure) const {
     const symbolic::Scenario &scenario = witness_.outcome->plan.scenario;
     const Condition &condition = cure.condition;
-    const bool ofShape = condition.bound == scenario.block.x ||
-                         condition.bound == scenario.block.y ||
-                         condition.bound == static_cast<int64_t>(scenario.block.volume());
+    const bool ofShape =
+        !feeds(condition.subject, *scenario.launch, scenario.launch->grid) &&
+        (condition.bound == scenario.block.x || condition.bound == scenario.block.y ||
+         condition.bound == static_cast<int64_t>(scenario.block.volume()));
     return scenario.blockInferred &&
            (!witness_.sighting->is<OutOfBounds>() || condition.kind != Condition::Kind::AtMost ||
             condition.other || ofShape || condition.subject.kind == Input::Kind::DataScale);
@@ -461,7 +470,7 @@ Weight weigh(Experiments &experiments, Explorer &explorer, const Outcome &outcom
     return plain;
   }
   if (!holdsForAnyBlock(sighting) && !sighting.has(kAtAssumedAddress) &&
-      otherShapeIsClean(experiments, explorer, sighting)) {
+      otherShapeIsClean(experiments, explorer, outcome.plan, sighting)) {
     // A test such as `threadIdx.x < n` may be what keeps the threads inside, in any block.
     if (sighting.is<OutOfBounds>() && sighting.has(kUnderAssumption)) {
       Weight weight =

@@ -2,6 +2,8 @@
 
 #include "smemlint/program/arithmetic.h"
 
+#include <llvm/Support/MathExtras.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -136,6 +138,11 @@ private:
     } else if (instruction.op == Op::Copy || instruction.op == Op::AsyncCopy) {
       const Value bytes = read(instruction.operands[2]);
       access(instruction, bytes.isNumber() ? bytes.bits : 0);
+    } else if (instruction.op == Op::Barrier) {
+      if (const Value threads = read(instruction.operands[1]);
+          threads.isNumber() && threads.bits > llvm::alignTo(shape_.volume(), kWarpSize)) {
+        reach_.faults.insert(&instruction);
+      }
     }
     const Value result = compute(instruction);
     for (const uint32_t target : instruction.results) {

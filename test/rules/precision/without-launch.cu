@@ -57,3 +57,45 @@ __global__ void staged(const float *x, float *out) { // expect-proved: a block o
   __syncthreads();
   out[threadIdx.x] = cells[0];
 }
+
+// The first guess is too narrow for the tile. The better one is no evidence against its own race.
+__global__ void transposeWithBias(const float *x, const float *bias, float *out) {
+  __shared__ float tile[32][33], offsets[32];
+  tile[threadIdx.y][threadIdx.x] = x[threadIdx.y * 32 + threadIdx.x];
+  if (bias != nullptr) {
+    if (threadIdx.y == 0) offsets[threadIdx.x] = bias[threadIdx.x];
+    __syncthreads();
+  }
+  const float turned = tile[threadIdx.x][threadIdx.y]; // expect: shared-race
+  out[threadIdx.y * 32 + threadIdx.x] = turned + (bias != nullptr ? offsets[threadIdx.y] : 0);
+}
+
+// A counted barrier asks for that many threads, though one warp fills the array.
+__global__ void handOver(const int *x, int *out) {
+  __shared__ int cells[32];
+  if (threadIdx.x < 32) {
+    asm volatile("bar.arrive 1, 64;");
+    cells[threadIdx.x] = x[threadIdx.x];
+  } else if (threadIdx.x < 64) {
+    asm volatile("bar.sync 1, 64;");
+    out[threadIdx.x] = cells[threadIdx.x % 32]; // expect: shared-race
+  }
+}
+
+__global__ void globalIndex(float *x, int n) { // expect-proved: a block of 256 threads; gridDim.x <= 1
+  __shared__ float cells[256];
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) cells[i] = x[i]; // expect: unguarded-size (note)
+}
+
+__global__ void neverHalved(int *out, unsigned width) {
+  __shared__ int rounds;
+  if (threadIdx.x == 0) rounds = 0;
+  __syncthreads();
+  for (bool done = false; !done;) { // expect: stuck-loop
+    if (width / 2 == 0) {
+      done = true;
+      atomicAdd(&rounds, 1);
+    }
+  }
+}
