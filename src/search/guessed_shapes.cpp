@@ -28,6 +28,15 @@ bool raisesDoubt(const Sighting &sighting) {
          (sighting.is<UninitializedRead>() && !sighting.has(kAtAssumedAddress));
 }
 
+/// Whether two rows of the block store to one cell at one statement. A kernel may read
+/// `threadIdx.y` for its place in the grid, and yet be made for blocks of one row.
+bool rowsCollide(const Sighting &sighting) {
+  const auto *race = std::get_if<Race>(&sighting.event);
+  return race != nullptr && race->earlier.instruction == race->later.instruction &&
+         race->loop == kNone && !sighting.has(kAtAssumedAddress | kAtDataIndex) &&
+         race->earlier.thread.index.x == race->later.thread.index.x;
+}
+
 /// Whether it suggests that the shape does not even fit the arrays and the barriers.
 bool showsMisfit(const Sighting &sighting) {
   return speaksAgainstShape(sighting) && !sighting.is<Race>();
@@ -71,9 +80,10 @@ bool Explorer::tryShape(Dim3 shape, const std::vector<Plan> &faulty, bool &sound
     run.result.path = {};
     runs.push_back(std::move(run));
   }
-  if (readsUnwritten || std::ranges::none_of(runs, leavesCellsUnwritten)) {
-    std::ranges::move(runs, std::back_inserter(otherShapes_));
+  if (!readsUnwritten && std::ranges::any_of(runs, leavesCellsUnwritten)) {
+    return false;
   }
+  std::ranges::move(runs, std::back_inserter(otherShapes_));
   return true;
 }
 
@@ -91,7 +101,9 @@ void Explorer::improveGuessedShape() {
     return;
   }
   BlockShapes shapes(runner_.program());
-  std::vector<Dim3> candidates = shapes.plausible();
+  const bool needsOneRow = std::ranges::any_of(outcomes_.front().result.sightings, rowsCollide);
+  std::vector<Dim3> candidates = needsOneRow ? shapes.singleRows() : std::vector<Dim3>();
+  std::ranges::copy(shapes.plausible(), std::back_inserter(candidates));
   std::ranges::copy(shapes.usual(), std::back_inserter(candidates));
   const auto misfits = [](const Outcome &run) {
     return run.trapped() || std::ranges::any_of(run.result.sightings, showsMisfit);
@@ -103,7 +115,8 @@ void Explorer::improveGuessedShape() {
     if (!tried.insert(shape).second || !mayReach() || !tryShape(shape, faulty, sound)) {
       continue;
     }
-    if (sound || (!better && misfits(outcomes_.front()))) {
+    if (sound ||
+        (!better && (misfits(outcomes_.front()) || (needsOneRow && shape.x == shape.volume())))) {
       better = shape;
     }
     if (sound) {

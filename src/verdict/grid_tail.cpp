@@ -1,9 +1,17 @@
 #include "verdict/grid_tail.h"
 
+#include <algorithm>
 #include <set>
 
 namespace smemlint::verdict {
 namespace {
+
+/// Whether a branch parts the threads of one run, and not those of the other.
+bool partsThreadsAnew(const Outcome &ragged, const Outcome &full) {
+  return !std::ranges::equal(
+      ragged.result.coverage.blocks, full.result.coverage.blocks,
+      [](uint8_t now, uint8_t before) { return (now & ~before & kSplit) == 0; });
+}
 
 /// Supposes that each block takes `share` of the input.
 std::optional<GridTail> tryShare(Experiments &experiments, const Plan &last, const Sighting &fault,
@@ -18,14 +26,15 @@ std::optional<GridTail> tryShare(Experiments &experiments, const Plan &last, con
     return experiments.testOneBlock(*plan, fault);
   };
   const Dim3 &end = last.scenario.blockIndex;
-  if (!run(end, share).clean() || !run(kOrigin, 0).clean()) {
+  const Experiments::Result full = run(end, share);
+  if (!full.clean() || !run(kOrigin, 0).clean()) {
     return std::nullopt;
   }
   // Round tails only: a kernel may well work in pairs or in warps.
   for (const int64_t tail : {share / 2, share / 4 * 3, int64_t{kWarpSize}}) {
     const Experiments::Result ragged =
         tail > 0 && tail < share ? run(end, tail) : Experiments::Result{};
-    if (ragged.faulty()) {
+    if (ragged.faulty() && partsThreadsAnew(*ragged.outcome, *full.outcome)) {
       return GridTail{input, ragged};
     }
   }

@@ -385,6 +385,9 @@ private:
                (fault.is<UninitializedRead>() || fault.has(kAtDataIndex) ||
                 overlapsOtherStore(fault) || needsUnexplainedSizes())) {
       weight.kind = Weight::Kind::Relation;
+    } else if (plan.scenario.blockInferred && meant_.empty() && fault.is<UninitializedRead>() &&
+               takesBlockAsArgument()) {
+      weight.kind = Weight::Kind::Relation;
     } else if ((experiments_.refused() != refusedBefore_ && ofSizes && !showsAtAnySize_) ||
                (meant_.empty() && needsUnexplainedSizes())) {
       leaveUnclear();
@@ -403,6 +406,15 @@ private:
                         cure.witness.outcome->result.coverage.trips[race->loop] &&
                     std::ranges::none_of(clean.sightings, &Sighting::is<Race>);
            });
+  }
+
+  /// Whether the fault goes when one argument is the number of threads, a lone right value.
+  bool takesBlockAsArgument() {
+    const Plan &plan = witness_.outcome->plan;
+    return std::ranges::any_of(inputs_, [&](const Input &input) {
+      return input.kind == Input::Kind::Argument &&
+             experiments_.test(plan, input, plan.scenario.block.x, *witness_.sighting).clean();
+    });
   }
 
   /// Some sizes are free of the fault, but no simple condition says which.

@@ -72,7 +72,8 @@ private:
   void runScenario(const symbolic::Scenario &scenario);
   void turnDecisions(Explored &from);
   void reachThroughData(Explored &from);
-  /// Returns whether the shape fits the arrays and the barriers, and sets `sound`.
+  /// Returns whether the shape fits the arrays and the barriers, and leaves no more cells
+  /// unwritten. Sets `sound`.
   bool tryShape(Dim3 shape, const std::vector<Plan> &faulty, bool &sound);
 
   Runner &runner_;

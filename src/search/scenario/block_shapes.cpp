@@ -2,6 +2,8 @@
 
 #include "smemlint/program/arithmetic.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -17,11 +19,13 @@ using program::SpecialRegister;
 
 constexpr double kUsualThreads = 256;
 constexpr size_t kMaxOddExtents = 4;
+constexpr size_t kMostSingleRows = 2;
 
 /// Cooperative groups number threads through all three axes, whichever the kernel means to use.
 bool flattensIndex(const program::Site &site) {
   return std::ranges::any_of(site.frames, [](const program::Site::Frame &frame) {
-    return frame.library && frame.function.find("thread_rank") != std::string::npos;
+    const llvm::StringRef name = frame.function;
+    return frame.library && (name.contains("thread_rank") || name.contains("is_cta_master"));
   });
 }
 
@@ -110,9 +114,13 @@ std::vector<Dim3> BlockShapes::candidates() const {
   sizes.insert(extents_.begin(), extents_.end());
   sizes.insert(templateArguments_.begin(), templateArguments_.end());
   sizes.insert(flat ? maxThreads() : std::max(maxThreads() / kWarpSize, 1U));
+  if (flat) {
+    sizes.insert({192, 384});
+  }
   const std::set<uint32_t> one{1};
   const std::set<uint32_t> depths{1, 2, 4, 8};
-  const uint64_t fewest = flat ? 1 : std::min(kWarpSize / 2, maxThreads());
+  const uint64_t fewest =
+      std::ranges::count(readsThread_, true) <= 1 ? 1 : std::min(kWarpSize / 2, maxThreads());
   std::vector<Dim3> shapes;
   for (const uint32_t z : readsThread_[2] ? depths : one) {
     for (const uint32_t y : readsThread_[1] ? sizes : one) {
@@ -134,6 +142,16 @@ std::vector<Dim3> BlockShapes::usual() const {
     return shape.volume() < 2 * kWarpSize || shape.volume() % kWarpSize != 0 ||
            (readsThread_[1] && shape.y == 1) || (readsThread_[2] && shape.z == 1);
   });
+  return shapes;
+}
+
+std::vector<Dim3> BlockShapes::singleRows() {
+  std::vector<Dim3> shapes;
+  for (uint32_t x = kWarpSize; x <= maxThreads(); x *= 2) {
+    shapes.push_back({x});
+  }
+  std::ranges::sort(shapes, {}, [&](Dim3 shape) { return std::pair(-merit(shape), shape); });
+  shapes.resize(std::min(shapes.size(), kMostSingleRows));
   return shapes;
 }
 

@@ -17,6 +17,8 @@ public:
   const std::vector<Dim3> &plausible();
   /// The usual shapes of at least two warps, smallest first, among which a better guess may be.
   [[nodiscard]] std::vector<Dim3> usual() const;
+  /// The likeliest with one row, though the kernel reads more axes.
+  std::vector<Dim3> singleRows();
   /// Whether `block` overruns more arrays or fails more assertions than the likeliest shape.
   bool misfits(Dim3 block);
   [[nodiscard]] uint32_t maxThreads() const;
