@@ -51,12 +51,25 @@ bool leavesCellsUnwritten(const Outcome &run) {
   return run.readUnwritten && run.plan.policy == Policy::Toward;
 }
 
+/// Whether a run is free of another's race only because it skips one of the accesses. The code is
+/// then made for a larger block too.
+bool missesRaceOf(const Outcome &faulty, const Outcome &run) {
+  const auto skips = [&](uint32_t id) {
+    return (run.result.coverage.instructions[id] & kExecuted) == 0;
+  };
+  return std::ranges::any_of(faulty.result.sightings, [&](const Sighting &sighting) {
+    return sighting.is<Race>() && speaksAgainstShape(sighting) &&
+           (skips(sighting.instruction) || skips(sighting.otherInstruction));
+  });
+}
+
 } // namespace
 
-bool Explorer::tryShape(Dim3 shape, const std::vector<Plan> &faulty, bool &sound) {
+bool Explorer::tryShape(Dim3 shape, std::span<const Outcome *const> faulty, bool &sound) {
   const bool readsUnwritten = std::ranges::all_of(outcomes_, &Outcome::readUnwritten);
   std::vector<Outcome> runs;
-  for (Plan plan : faulty) {
+  for (const Outcome *earlier : faulty) {
+    Plan plan = earlier->plan;
     // The last block stays at the end of the work, or a small one would only hide the tail.
     if (plan.scenario.blockIndex != kOrigin) {
       plan.scale = plan.argumentScale() * shape.volume() / plan.scenario.block.volume();
@@ -64,7 +77,7 @@ bool Explorer::tryShape(Dim3 shape, const std::vector<Plan> &faulty, bool &sound
     plan.scenario.block = shape;
     plan.purpose = Plan::Purpose::Trial;
     Outcome run = runner_.run(plan);
-    sound &= readsUnwritten || !leavesCellsUnwritten(run);
+    sound &= (readsUnwritten || !leavesCellsUnwritten(run)) && !missesRaceOf(*earlier, run);
     // An overrun that smaller arguments avoid is their fault, not the shape's.
     if (!run.result.sightings.empty() && !leavesCellsUnwritten(run) &&
         std::ranges::all_of(run.result.sightings, needsLargeInputs)) {
@@ -89,12 +102,12 @@ bool Explorer::tryShape(Dim3 shape, const std::vector<Plan> &faulty, bool &sound
 
 void Explorer::improveGuessedShape() {
   constexpr size_t kMostRepeats = 4;
-  std::vector<Plan> faulty;
+  std::vector<const Outcome *> faulty;
   for (const Outcome &run : outcomes_) {
     const bool refused = run.trapped() && &run == &outcomes_.front();
     if (run.plan.scenario.blockInferred && faulty.size() < kMostRepeats &&
         (refused || (!run.trapped() && std::ranges::any_of(run.result.sightings, raisesDoubt)))) {
-      faulty.push_back(run.plan);
+      faulty.push_back(&run);
     }
   }
   if (faulty.empty()) {
@@ -109,7 +122,8 @@ void Explorer::improveGuessedShape() {
     return run.trapped() || std::ranges::any_of(run.result.sightings, showsMisfit);
   };
   std::optional<Dim3> better;
-  std::set<Dim3> tried{faulty.front().scenario.block};
+  // A single thread has no races, which says nothing for it.
+  std::set<Dim3> tried{faulty.front()->plan.scenario.block, Dim3{}};
   for (const Dim3 shape : candidates) {
     bool sound = true;
     if (!tried.insert(shape).second || !mayReach() || !tryShape(shape, faulty, sound)) {

@@ -74,7 +74,7 @@ private:
   void reachThroughData(Explored &from);
   /// Returns whether the shape fits the arrays and the barriers, and leaves no more cells
   /// unwritten. Sets `sound`.
-  bool tryShape(Dim3 shape, const std::vector<Plan> &faulty, bool &sound);
+  bool tryShape(Dim3 shape, std::span<const Outcome *const> faulty, bool &sound);
 
   Runner &runner_;
   Progress &progress_;

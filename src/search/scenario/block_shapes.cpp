@@ -83,6 +83,7 @@ BlockShapes::BlockShapes(const program::Program &program) : program_(program) {
     }
     for (const program::Subscript &subscript : instruction.subscripts) {
       extents.insert(subscript.extent);
+      subscripts_.insert(subscript.extent);
     }
   }
   readsThread_[1] = readsThread_[1] && (readsThread_[2] || !onlyFlattensRows(program));
@@ -126,7 +127,8 @@ std::vector<Dim3> BlockShapes::candidates() const {
     for (const uint32_t y : readsThread_[1] ? sizes : one) {
       for (const uint32_t x : readsThread_[0] || flat ? sizes : one) {
         const Dim3 shape{x, y, z};
-        const bool lopsided = readsThread_[0] && !flat && (x < 4 || y > 2 * x);
+        const bool fillsRows = subscripts_.contains(y) || subscripts_.contains(y + 1);
+        const bool lopsided = readsThread_[0] && !flat && (x < 4 || (y > 2 * x && !fillsRows));
         if (shape.volume() >= fewest && shape.volume() <= maxThreads() && !lopsided) {
           shapes.push_back(shape);
         }

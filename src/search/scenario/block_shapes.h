@@ -5,6 +5,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 
 namespace smemlint::search {
 
@@ -35,6 +36,7 @@ private:
   std::array<bool, 3> readsBlock_{};
   std::vector<uint32_t> templateArguments_;
   std::vector<uint32_t> extents_; ///< Of arrays, and constants that `blockDim` is compared with.
+  std::set<uint64_t> subscripts_; ///< The extents of all dimensions of arrays.
   std::map<Dim3, Fit> fits_;
   std::vector<Dim3> plausible_;
 };

@@ -52,3 +52,10 @@ __global__ void toldItsBlock(float *x, int threads) { // expect-partial
   __syncthreads();
   x[threadIdx.x] = pairs[2 * threadIdx.x] + pairs[2 * threadIdx.x + 1];
 }
+
+__global__ void tallBlock(float *x) { // expect-proved: a block of 8x128 threads
+  __shared__ float cells[8][129];
+  cells[threadIdx.x][threadIdx.y] = x[threadIdx.y * 8 + threadIdx.x];
+  __syncthreads();
+  x[threadIdx.y * 8 + threadIdx.x] = cells[threadIdx.x][threadIdx.y ^ 64];
+}

@@ -99,3 +99,14 @@ __global__ void neverHalved(int *out, unsigned width) {
     }
   }
 }
+
+// A block of 64 has no race, but only because it skips the step that is there for larger ones.
+__global__ void foldBySize(float *x) {
+  __shared__ float cells[256];
+  cells[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  if (blockDim.x >= 256 && threadIdx.x < 128) cells[threadIdx.x] += cells[threadIdx.x + 128];
+  if (blockDim.x >= 128 && threadIdx.x < 64) cells[threadIdx.x] += cells[threadIdx.x + 64]; // expect: shared-race
+  __syncthreads();
+  x[threadIdx.x] = cells[threadIdx.x % 64];
+}
