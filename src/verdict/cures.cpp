@@ -229,6 +229,13 @@ std::optional<Cure> findCure(Experiments &experiments, const Result &faulty, con
   return CureFinder(experiments, faulty, input).find(known);
 }
 
+bool endsRacingLoopSooner(const Cure &cure) {
+  const auto *race = std::get_if<Race>(&cure.witness.sighting->event);
+  const auto tripsOf = [&](const Outcome *run) { return run->result.coverage.trips[race->loop]; };
+  return race != nullptr && race->loop != kNone &&
+         tripsOf(cure.clean.front()) < tripsOf(cure.witness.outcome);
+}
+
 void relateToOtherInputs(Experiments &experiments, Cure &cure) {
   Condition &condition = cure.condition;
   const bool upper = condition.kind == Condition::Kind::AtMost;

@@ -19,4 +19,7 @@ std::optional<Cure> findCure(Experiments &experiments, const Experiments::Result
 /// Restates a bound as one on two inputs, if it moves with the other as such a bound would.
 void relateToOtherInputs(Experiments &experiments, Cure &cure);
 
+/// Whether the fault is a race between two trips of a loop, and the clean run makes fewer.
+bool endsRacingLoopSooner(const Cure &cure);
+
 } // namespace smemlint::verdict

@@ -1,17 +1,9 @@
 #include "verdict/grid_tail.h"
 
-#include <algorithm>
 #include <set>
 
 namespace smemlint::verdict {
 namespace {
-
-/// Whether a branch parts the threads of one run, and not those of the other.
-bool partsThreadsAnew(const Outcome &ragged, const Outcome &full) {
-  return !std::ranges::equal(
-      ragged.result.coverage.blocks, full.result.coverage.blocks,
-      [](uint8_t now, uint8_t before) { return (now & ~before & kSplit) == 0; });
-}
 
 /// Supposes that each block takes `share` of the input.
 std::optional<GridTail> tryShare(Experiments &experiments, const Plan &last, const Sighting &fault,
@@ -34,7 +26,8 @@ std::optional<GridTail> tryShare(Experiments &experiments, const Plan &last, con
   for (const int64_t tail : {share / 2, share / 4 * 3, int64_t{kWarpSize}}) {
     const Experiments::Result ragged =
         tail > 0 && tail < share ? run(end, tail) : Experiments::Result{};
-    if (ragged.faulty() && partsThreadsAnew(*ragged.outcome, *full.outcome)) {
+    if (ragged.faulty() &&
+        ragged.outcome->result.coverage.splitsWhereNot(full.outcome->result.coverage)) {
       return GridTail{input, ragged};
     }
   }

@@ -114,12 +114,8 @@ bool takesAProvidedPath(const Graph &graph, const Cure &cure) {
 /// Two trips of a loop race at cells that no input moves, and the value only has to let the loop go
 /// on until both have come, as when a buffer is flushed a second time.
 bool needsOnlyMoreTrips(const Cure &cure) {
-  const Sighting &fault = *cure.witness.sighting;
-  const auto *race = std::get_if<Race>(&fault.event);
-  const auto tripsOf = [&](const Outcome *run) { return run->result.coverage.trips[race->loop]; };
-  return race != nullptr && race->loop != kNone && cure.condition.kind == Kind::AtMost &&
-         !fault.has(kAtAssumedAddress | kAtDataIndex) &&
-         tripsOf(cure.clean.front()) < tripsOf(cure.witness.outcome);
+  return cure.condition.kind == Kind::AtMost && endsRacingLoopSooner(cure) &&
+         !cure.witness.sighting->has(kAtAssumedAddress | kAtDataIndex);
 }
 
 /// An odd number of trips through a double buffer leaves the other half in use.
@@ -204,13 +200,10 @@ bool onlyAdmitsAllThreads(const Cure &cure, const Outcome &huge) {
   const Outcome &clean = *cure.clean.front();
   const Coverage &few = clean.result.coverage;
   const Coverage &all = huge.result.coverage;
-  const auto splitsNoMore = [](uint8_t before, uint8_t after) {
-    return (before & ~after & kSplit) != 0;
-  };
   return huge.plan.scenario.grid == clean.plan.scenario.grid &&
          std::ranges::equal(all.trips, cure.witness.outcome->result.coverage.trips,
                             std::less_equal{}) &&
-         !std::ranges::equal(few.blocks, all.blocks, std::not_fn(splitsNoMore));
+         few.splitsWhereNot(all);
 }
 
 /// A clamp, or a test in the kernel, keeps far larger values from doing any more harm.

@@ -3,6 +3,7 @@
 #include "smemlint/program/scalars.h"
 #include "smemlint/symbolic/expressions.h"
 #include "verdict/grid_tail.h"
+#include "verdict/guessed_block.h"
 #include "verdict/intent.h"
 #include "verdict/loaded_sizes.h"
 #include "verdict/small_sizes.h"
@@ -49,43 +50,6 @@ bool otherArgumentsOrder(const Experiments &experiments, const Explorer &explore
          });
 }
 
-/// Whether a block with half or twice a guessed side shows no fault at all.
-bool otherSideFits(Experiments &experiments, const Plan &plan, const Sighting &sighting) {
-  for (const uint32_t side : plan.scenario.guessedSides) {
-    const symbolic::Unknown &unknown = plan.scenario.launch->unknowns[side];
-    const Input input{Input::Kind::HostUnknown, {side, 0}, unknown.min, unknown.max};
-    for (const int64_t value : {valueOf(plan, input) / 2, valueOf(plan, input) * 2}) {
-      const Result result = experiments.test(plan, input, value, sighting);
-      if (result.clean() && result.outcome->result.sightings.empty() &&
-          !result.outcome->readUnwritten) {
-        return true;
-      }
-    }
-  }
-  return false;
-}
-
-/// Whether another guess at the block never shows the fault.
-bool otherShapeIsClean(Experiments &experiments, const Explorer &explorer, const Plan &plan,
-                       const Sighting &sighting) {
-  const auto showsFault = [&](const Dim3 &block) {
-    // The shape was tried with other inputs, which may have ordered the threads.
-    Plan alike = plan;
-    alike.scenario.block = block;
-    return std::ranges::any_of(explorer.otherShapes(),
-                               [&](const Outcome &run) {
-                                 return run.plan.scenario.block == block &&
-                                        experiments.read(run, sighting).faulty();
-                               }) ||
-           (sighting.is<Race, Divergence>() && experiments.testOneBlock(alike, sighting).faulty());
-  };
-  return std::ranges::any_of(explorer.otherShapes(), [&](const Outcome &other) {
-    const Dim3 &block = other.plan.scenario.block;
-    return block != plan.scenario.block && experiments.read(other, sighting).clean() &&
-           !showsFault(block);
-  });
-}
-
 /// With ordinary inputs, and at addresses that no input moves, a fault needs nothing but to be
 /// reached.
 bool onlyNeedsReaching(const Outcome &outcome, const Sighting &sighting) {
@@ -113,12 +77,6 @@ bool followsOverflow(const Graph &graph, const Outcome &outcome, const Sighting 
     }
   }
   return false;
-}
-
-/// Two statements store to one cell, as where the parts of a buffer are smaller than the block.
-bool overlapsOtherStore(const Sighting &fault) {
-  return fault.is<Race>() && fault.both(Trait::kWrite) && !fault.either(Trait::kAtomic) &&
-         fault.instruction != fault.otherInstruction;
 }
 
 NeededValue needed(const Program &program, const Plan &plan, const Input &input) {
@@ -376,17 +334,13 @@ private:
     const Sighting &fault = *witness_.sighting;
     const bool ofSizes = !fault.is<Race, Divergence, StuckLoop>() || fault.has(kAtAssumedAddress);
     if (plan.scenario.blockInferred && !meant_.empty() && ofSizes && exact &&
-        meant_.front().condition.subject.max > 1 && !racesOnlyAcrossTrips()) {
+        meant_.front().condition.subject.max > 1 &&
+        !std::ranges::all_of(meant_, racesOnlyAcrossTrips)) {
       observation.unmeant = true;
       observation.condition = meant_.front().condition;
       weight.kind =
           isMereRelation(meant_.front()) ? Weight::Kind::Relation : Weight::Kind::Condition;
-    } else if (plan.scenario.blockInferred && meant_.empty() && fault.has(kAtAssumedAddress) &&
-               (fault.is<UninitializedRead>() || fault.has(kAtDataIndex) ||
-                overlapsOtherStore(fault) || needsUnexplainedSizes())) {
-      weight.kind = Weight::Kind::Relation;
-    } else if (plan.scenario.blockInferred && meant_.empty() && fault.is<UninitializedRead>() &&
-               takesBlockAsArgument()) {
+    } else if (plan.scenario.blockInferred && meant_.empty() && needsFittingArguments()) {
       weight.kind = Weight::Kind::Relation;
     } else if ((experiments_.refused() != refusedBefore_ && ofSizes && !showsAtAnySize_) ||
                (meant_.empty() && needsUnexplainedSizes())) {
@@ -395,26 +349,14 @@ private:
     return weight;
   }
 
-  /// Whether all that cures a race is to end its loop sooner, which leaves no race at all. Sizes
-  /// that do not fit the block would show within one trip too.
-  [[nodiscard]] bool racesOnlyAcrossTrips() const {
-    const auto *race = std::get_if<Race>(&witness_.sighting->event);
-    return race != nullptr && race->loop != kNone && !witness_.sighting->has(kAtDataIndex) &&
-           std::ranges::all_of(meant_, [&](const Cure &cure) {
-             const RunResult &clean = cure.clean.front()->result;
-             return clean.coverage.trips[race->loop] <
-                        cure.witness.outcome->result.coverage.trips[race->loop] &&
-                    std::ranges::none_of(clean.sightings, &Sighting::is<Race>);
-           });
-  }
-
-  /// Whether the fault goes when one argument is the number of threads, a lone right value.
-  bool takesBlockAsArgument() {
-    const Plan &plan = witness_.outcome->plan;
-    return std::ranges::any_of(inputs_, [&](const Input &input) {
-      return input.kind == Input::Kind::Argument &&
-             experiments_.test(plan, input, plan.scenario.block.x, *witness_.sighting).clean();
-    });
+  /// Whether arguments that fit the guessed block may avoid a fault that no simple condition does.
+  bool needsFittingArguments() {
+    const Sighting &fault = *witness_.sighting;
+    if (fault.is<UninitializedRead>()) {
+      return fault.has(kAtAssumedAddress) || takesBlockAsArgument(experiments_, witness_, inputs_);
+    }
+    return fault.has(kAtAssumedAddress) &&
+           (fault.has(kAtDataIndex) || overlapsOtherStore(fault) || needsUnexplainedSizes());
   }
 
   /// Some sizes are free of the fault, but no simple condition says which.
@@ -428,19 +370,6 @@ private:
            (fault.has(kAtAssumedAddress) || !fault.is<Race, Divergence>()) &&
            ((leftOutInputs_ && !showsAtAnySize_) ||
             std::ranges::any_of(explorer_.outcomes(), isCleanForOtherSizes));
-  }
-
-  /// With no launch in sight, only the size of a static array makes a condition worth a note.
-  [[nodiscard]] bool isMereRelation(const Cure &cure) const {
-    const symbolic::Scenario &scenario = witness_.outcome->plan.scenario;
-    const Condition &condition = cure.condition;
-    const bool ofShape =
-        !feeds(condition.subject, *scenario.launch, scenario.launch->grid) &&
-        (condition.bound == scenario.block.x || condition.bound == scenario.block.y ||
-         condition.bound == static_cast<int64_t>(scenario.block.volume()));
-    return scenario.blockInferred &&
-           (!witness_.sighting->is<OutOfBounds>() || condition.kind != Condition::Kind::AtMost ||
-            condition.other || ofShape || condition.subject.kind == Input::Kind::DataScale);
   }
 
   Experiments &experiments_;

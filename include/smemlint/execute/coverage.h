@@ -2,6 +2,8 @@
 
 #include "smemlint/program/program.h"
 
+#include <algorithm>
+
 namespace smemlint::execute {
 
 enum BranchCoverage : uint8_t {
@@ -26,6 +28,13 @@ struct Coverage {
   explicit Coverage(const program::Program &program)
       : blocks(program.blocks.size()), instructions(program.instructions.size()),
         trips(program.loops.size()) {}
+
+  /// Whether a branch parts the threads of this run, and not those of the other.
+  [[nodiscard]] bool splitsWhereNot(const Coverage &other) const {
+    return !std::ranges::equal(blocks, other.blocks, [](uint8_t own, uint8_t others) {
+      return (own & ~others & kSplit) == 0;
+    });
+  }
 };
 
 } // namespace smemlint::execute
