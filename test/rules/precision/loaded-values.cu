@@ -109,7 +109,7 @@ __global__ void runLengths(const unsigned *in, int *lengths) {
 
 // Nothing launches it. Its small array must not make the block too small for the large one. The
 // test on the argument is what keeps the threads inside the small one, so that is the condition.
-__global__ void smallTableLargeTree(const float *in, float *out, int entries) { // expect-proved: a block of 256 threads; entries <= 24
+__global__ void smallTableLargeTree(const float *in, float *out, int entries) { // expect-proved: a block of 256 threads; entries <= 24; entries >= 1
   __shared__ float table[24];
   __shared__ float tree[256];
   if (threadIdx.x < entries) table[threadIdx.x] = in[threadIdx.x]; // expect: unguarded-size (note)
